@@ -1,0 +1,1 @@
+"""Byte formats: strict JSON, canonical forms, JWS and URLs. Nothing here does I/O."""

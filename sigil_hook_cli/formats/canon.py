@@ -1,0 +1,73 @@
+"""sigil-canon/1: the length-prefixed form under the projection and execution-binding digests."""
+
+import hashlib
+import math
+from typing import Any
+from unicodedata import normalize
+
+PROFILE = "sigil-canon/1"
+MAX_DEPTH = 32
+MAX_SAFE_INTEGER = 2**53 - 1
+
+
+class CanonError(ValueError):
+    """The value has no canonical form. The message never quotes it."""
+
+
+def encode(value: Any) -> bytes:
+    parts = [b"sigil-canon/1|"]
+    _encode(value, 1, parts)
+    return b"".join(parts)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(encode(value)).hexdigest()
+
+
+def _encode(value: Any, depth: int, parts: list[bytes]) -> None:
+    if depth > MAX_DEPTH:
+        raise CanonError(f"it is nested deeper than {MAX_DEPTH} levels")
+    if isinstance(value, str):
+        raw = _utf8(value)
+        parts += (b"s%d:" % len(raw), raw, b";")
+    elif value is None:
+        parts.append(b"z;")
+    elif isinstance(value, bool):
+        parts.append(b"t;" if value else b"f;")
+    elif isinstance(value, int | float):
+        parts.append(b"i%d;" % _safe_integer(value))
+    elif isinstance(value, list):
+        parts.append(b"a%d:" % len(value))
+        for element in value:
+            _encode(element, depth + 1, parts)
+        parts.append(b";")
+    elif isinstance(value, dict):
+        members = {_utf8(key): member for key, member in value.items()}
+        if len(members) != len(value):
+            raise CanonError("two keys are equal after Unicode normalisation")
+        parts.append(b"o%d:" % len(members))
+        for key in sorted(members):
+            parts.append(b"s%d:%s;" % (len(key), key))
+            _encode(members[key], depth + 1, parts)
+        parts.append(b";")
+    else:
+        raise CanonError(f"{type(value).__name__} is not a JSON type")
+
+
+def _utf8(text: Any) -> bytes:
+    if not isinstance(text, str):
+        raise CanonError("a key is not a string")
+    try:
+        return normalize("NFC", text).encode()
+    except UnicodeEncodeError:
+        raise CanonError("a string holds a lone surrogate") from None
+
+
+def _safe_integer(number: int | float) -> int:
+    if not abs(number) <= MAX_SAFE_INTEGER:
+        raise CanonError("a number is outside the range of plus or minus 2^53-1")
+    if number != int(number):
+        raise CanonError("a number has a fraction")
+    if number == 0 and math.copysign(1, number) < 0:
+        raise CanonError("a number is negative zero")
+    return int(number)

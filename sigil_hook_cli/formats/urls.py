@@ -1,0 +1,77 @@
+"""URLs as a browser reads them (WHATWG), and their form without credentials."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import ada_url
+
+WITHHELD = "WITHHELD"
+_SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*:"
+_AUTHORITY = re.compile(rf"\s*(?P<scheme>{_SCHEME}[/\\]+|//)?(?P<authority>[^/?#]*)")
+_PARAMETER = re.compile(r"(?<![^&;?])([^&;=?]+)=[^&;]+")
+_CREDENTIAL_NAME = re.compile(
+    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|signature|authorization"
+    r"|(?:api|access|secret|private|subscription|auth|app)[-_.]?key(?:[-_.]?id)?"
+    r"|session[-_.]?id|(?:^|[-_.])(?:key|sig|auth|jwt|pass|pwd|code|bearer))\]?$",
+    re.IGNORECASE,
+)
+
+
+class UrlError(ValueError):
+    """The text is no URL, or parsers would disagree about its host."""
+
+
+class Url(NamedTuple):
+    origin: str
+    host: str  # lower case, punycode, no port and no final dot
+    path: str
+    query: str  # without the "?"
+
+
+def parse(text: str) -> Url:
+    try:
+        url = ada_url.URL(text)
+    except ValueError:
+        raise UrlError("it is not a valid URL") from None
+    if not url.hostname:
+        raise UrlError("it names no host")
+    host = url.hostname.lower().removesuffix(".")
+    return Url(url.origin, host, url.pathname, url.search.removeprefix("?"))
+
+
+def without_credentials(text: str) -> str:
+    """Drop the user name, password and fragment, and mask credentials in the query.
+
+    A URL with none of these is returned as written.
+    """
+    start = _AUTHORITY.match(text)
+    assert start is not None  # every part of the pattern is optional
+    if "\\" in start[0] or re.search(r"[\x00-\x1f\x7f]", text.strip()):
+        raise UrlError("a backslash or control character makes its host ambiguous")
+    address, mark, query = _without_userinfo(text, start).partition("#")[0].partition("?")
+    return address + mark + _PARAMETER.sub(_mask, query)
+
+
+def _without_userinfo(text: str, start: re.Match[str]) -> str:
+    if "@" not in text:
+        return text
+    try:
+        url = ada_url.URL(text)
+    except ValueError:
+        url = None
+    if url is None or not url.hostname:
+        if ":" not in start["authority"] and "@" not in start["authority"]:
+            return text
+        # An unescaped password may hold any delimiter, so cut at the last "@".
+        return (start["scheme"] or "") + text.rpartition("@")[2]
+    if not url.username and not url.password:
+        return text
+    url.username = url.password = ""
+    return url.href
+
+
+def _mask(parameter: re.Match[str]) -> str:
+    if _CREDENTIAL_NAME.search(unquote(parameter[1])):
+        return f"{parameter[1]}={WITHHELD}"
+    return parameter[0]
