@@ -1,0 +1,1 @@
+"""Asking Sigil Sign, and verifying what it answers."""

@@ -1,0 +1,25 @@
+"""What came of asking Sign. Cheap to import."""
+
+from typing import Literal, NamedTuple
+
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.verdicts import Denial, Permit
+
+# Only "no_response" is an outage: no byte of an answer came, and TLS found nothing wrong.
+Reach = Literal["not_attempted", "no_response", "untrusted_certificate", "answered"]
+# The compiled response policy (a compact JWS), its digest and its envelope's digest.
+ResponsePolicy = tuple[str, str, str]
+
+AUTH_FAILURE = "SIGIL_AUTH_FAILURE"
+CONFIG_INVALID = "SIGIL_CONFIG_INVALID"
+RESPONSE_INVALID = "SIGIL_RESPONSE_INVALID"
+UNREACHABLE = "SIGIL_UNREACHABLE"
+VERIFICATION_FAILED = "SIGIL_DECISION_VERIFICATION_FAILED"
+
+
+class Answer(NamedTuple):
+    outcome: Permit | Denial
+    evidence: JsonObject | None  # for `verify_evidence`; set whenever the answer verified
+    response_policy: ResponsePolicy | None  # only on a verified allow
+    reach: Reach
+    unsigned_allow: bool = False  # Sign said yes with no decision record; still a denial
