@@ -1,0 +1,89 @@
+"""The `custom` block: `deny_string` and `deny_if` in file order, then `allow_only`."""
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.warrant.rules.call import (
+    NO_SHIM,
+    PROVENANCE_REQUIRED,
+    Call,
+    as_text,
+    first_match,
+)
+
+CUSTOM_RULE = "SIGIL_POLICY_VIOLATION_CUSTOM_RULE"
+NOT_ON_ALLOWLIST = "SIGIL_POLICY_VIOLATION_NOT_ON_ALLOWLIST"
+
+_COMPARISONS: dict[str, Callable[[str, str], bool]] = {
+    "contains": operator.contains,
+    "starts_with": str.startswith,
+    "ends_with": str.endswith,
+    "equals": operator.eq,
+    "not_equals": operator.ne,
+}
+
+
+def check(call: Call) -> None:
+    rules = call.policy["custom"]["rules"]
+    searched = any(rule["type"] == "deny_string" for rule in rules)
+    texts = list(_texts(call.intent)) if searched else []
+    for rule in rules:
+        if rule["type"] == "deny_string" and any(rule["value"] in text for text in texts):
+            message = "The call holds text that the Warrant forbids."
+            raise Denial(CUSTOM_RULE, message, rule=_named(call, rule))
+        if rule["type"] == "field" and _fires(call, rule):
+            message = "A custom rule of the Warrant forbids this call."
+            raise Denial(CUSTOM_RULE, message, rule=_named(call, rule))
+    for rule in rules:
+        if rule["type"] == "allow_field" and first_match(
+            [rule.get("actionScope", "*")], call.action
+        ):
+            _check_allow_only(call, rule)
+    call.refuse_if_shim_required("custom")
+
+
+def _fires(call: Call, rule: JsonObject) -> bool:
+    value = call.field(rule["fieldPath"])
+    if value is None:
+        return bool(rule["operator"] == "not_equals")
+    return _compare(call, rule, as_text(value), [rule["value"]], CUSTOM_RULE)
+
+
+def _check_allow_only(call: Call, rule: JsonObject) -> None:
+    if rule.get("attested"):
+        message = f"The Warrant requires a field that a trusted shim has attested. {NO_SHIM}"
+        raise Denial(PROVENANCE_REQUIRED, message, rule=_named(call, rule))
+    value = call.field(rule["fieldPath"])
+    if not isinstance(value, str):
+        message = "The Warrant requires a text field that this call does not have."
+        raise Denial(NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
+    if not _compare(call, rule, value, rule["values"], NOT_ON_ALLOWLIST):
+        message = "A field of the call has a value that the Warrant does not allow."
+        raise Denial(NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
+
+
+def _compare(call: Call, rule: JsonObject, text: str, values: list[str], code: str) -> bool:
+    name = rule.get("operator", "equals")
+    if name == "matches":
+        return call.matches(values, text, code=code, rule=_named(call, rule))
+    return any(_COMPARISONS[name](text, value) for value in values)
+
+
+def _named(call: Call, rule: JsonObject) -> str:
+    return call.rule("custom", rule["name"])
+
+
+def _texts(intent: JsonObject) -> Iterator[str]:
+    """Every string and number in the intent, at any depth. Key names are left out."""
+    pending: list[Any] = [intent]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            pending += value.values()
+        elif isinstance(value, list):
+            pending += value
+        elif value is not None and not isinstance(value, bool):
+            yield as_text(value)

@@ -1,0 +1,46 @@
+"""The resource profiles. They judge effects that only a shim can report, so here they deny."""
+
+from typing import NamedTuple
+
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.warrant.rules.call import NO_SHIM, Call, first_match
+
+BOUNDARY_REQUIRED = "SIGIL_POLICY_VIOLATION_EXECUTION_BOUNDARY_REQUIRED"
+GIT_METADATA_REQUIRED = "SIGIL_POLICY_VIOLATION_GIT_METADATA_REQUIRED"
+DATABASE_METADATA_REQUIRED = "SIGIL_POLICY_VIOLATION_DATABASE_METADATA_REQUIRED"
+
+
+class _Profile(NamedTuple):
+    code: str
+    effects: str
+    default_actions: tuple[str, ...]  # a shell can have any effect, so each has `bash`
+
+
+_PROFILES = {
+    "repository": _Profile(BOUNDARY_REQUIRED, "the repository", ("bash", "file.write", "git.*")),
+    "filesystem": _Profile(BOUNDARY_REQUIRED, "files", ("bash", "file.*", "filesystem.*")),
+    "git": _Profile(GIT_METADATA_REQUIRED, "Git history", ("bash", "git.*")),
+    "database": _Profile(DATABASE_METADATA_REQUIRED, "a database", ("bash", "database.*", "db.*")),
+}
+_PROFILE_NAMES = {"file_write": "file.write", "file_read": "file.read"}
+
+
+def check(call: Call) -> None:
+    alias = _PROFILE_NAMES.get(call.action, call.action)
+    for name, profile in _PROFILES.items():
+        if name not in call.policy:
+            continue
+        if entry := first_match(_governed(call.policy[name], profile), call.action, alias):
+            message = (
+                f"The Warrant needs a trusted shim to report what this call does to "
+                f"{profile.effects}. {NO_SHIM}"
+            )
+            raise Denial(profile.code, message, rule=call.rule(name, "actions", entry))
+
+
+def _governed(block: JsonObject, profile: _Profile) -> list[str]:
+    actions = [*block.get("actions", profile.default_actions), *block.get("filesystemActions", ())]
+    if block.get("protectSensitiveFiles"):  # which files are sensitive is not published
+        actions.append("file.read")
+    return actions

@@ -1,0 +1,51 @@
+"""The `email.*` recipient lists of `tool_calls`."""
+
+import re
+from typing import Any
+
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.warrant.rules.call import Call
+
+BLOCKED_RECIPIENT = "SIGIL_POLICY_VIOLATION_BLOCKED_RECIPIENT"
+RECIPIENT_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_RECIPIENT_NOT_ALLOWED"
+
+_PART = r'[^\x00-\x1f\s@<>()\[\]:"\\]++'
+_MAILBOX = rf"(?:[^@<>\r\n]*+(<))?({_PART}@{_PART})(?(1)>)"
+
+
+def check(call: Call) -> None:
+    block = call.policy["tool_calls"]
+    blocked, allowed = block.get("emailBlockedRecipients"), block.get("emailAllowedRecipients")
+    if blocked is None and allowed is None:
+        return
+    addresses = _addresses(call.intent.get("to"))
+    if not addresses:
+        key = "email.blocked_recipients" if allowed is None else "email.allowed_recipients"
+        message = "The recipients are missing or unreadable. Give each as name@domain."
+        raise Denial(RECIPIENT_NOT_ALLOWED, message, rule=call.rule("tool_calls", key))
+    for address in addresses:
+        if entry := _entry_for(address, blocked or []):
+            rule = call.rule("tool_calls", "email.blocked_recipients", entry)
+            raise Denial(BLOCKED_RECIPIENT, "The Warrant blocks a recipient.", rule=rule)
+    if allowed is not None and not all(_entry_for(address, allowed) for address in addresses):
+        rule = call.rule("tool_calls", "email.allowed_recipients")
+        raise Denial(RECIPIENT_NOT_ALLOWED, "The Warrant does not allow a recipient.", rule=rule)
+
+
+def _addresses(to: Any) -> list[str]:
+    """Every address that a mailer would find in `to`, or none if any part is unclear."""
+    items = to if isinstance(to, list) else [to]
+    if not all(isinstance(item, str) for item in items):
+        return []
+    addresses = []
+    for part in filter(None, map(str.strip, re.split("[,;]", ",".join(items)))):
+        mailbox = re.fullmatch(_MAILBOX, part)
+        if mailbox is None:
+            return []
+        addresses.append(mailbox[2].lower().rstrip("."))
+    return addresses
+
+
+def _entry_for(address: str, entries: list[str]) -> str | None:
+    forms = (address, "*@" + address.partition("@")[2])
+    return next((entry for entry in entries if entry in forms), None)

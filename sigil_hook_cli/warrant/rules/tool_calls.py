@@ -1,0 +1,74 @@
+"""The `tool_calls` block. Its web and email keys have modules of their own."""
+
+from collections.abc import Callable, Sequence
+
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.warrant.model import Warrant
+from sigil_hook_cli.warrant.rules import recipients, web
+from sigil_hook_cli.warrant.rules.call import TOOL_NOT_ALLOWED, Call, rule_text
+
+BLOCKED_COMMAND = "SIGIL_POLICY_VIOLATION_BLOCKED_COMMAND"
+BLOCKED_PATH = "SIGIL_POLICY_VIOLATION_BLOCKED_PATH"
+
+Spellings = Callable[[str], Sequence[str]]
+
+
+def check(call: Call, spellings: Spellings) -> str | None:
+    """Deny the call, or return the rule that holds it, if any."""
+    block = call.policy.get("tool_calls", {})
+    if block:
+        call.refuse_if_shim_required("tool_calls")
+    if call.action not in block.get("allowed", ()):
+        message = "The Warrant does not allow this kind of action."
+        raise Denial(TOOL_NOT_ALLOWED, message, rule=call.rule("tool_calls", "allowed"))
+    if call.action == "bash":
+        _check_command(call, block.get("bashBlockedCommands", ()))
+    elif call.action == "file_write" and block.get("fileWriteBlockedPaths"):
+        _check_path(call, spellings)
+    elif call.action == "web_fetch":
+        web.check_fetch(call)
+    elif call.action == "http":
+        web.check_http(call)
+    elif call.action == "email.send":
+        recipients.check(call)
+        if block.get("emailRequireApproval"):
+            return call.rule("tool_calls", "email.require_approval")
+    return call.approval_rule("tool_calls")
+
+
+def blocked_path_rule(warrant: Warrant, path: str, spellings: Spellings) -> str | None:
+    """The `file_write.blocked_paths` rule that covers any spelling of `path`, if one does."""
+    entries = warrant.policy.get("tool_calls", {}).get("fileWriteBlockedPaths")
+    if not entries:
+        return None
+    # With a slash added, a folder matches its own entry. NUL keeps one spelling from the next,
+    # so that a single search tries them all.
+    forms = "".join(f"\0{form}/" for form in (path, *spellings(path)))
+    for entry in entries:
+        for prefix in (entry, *spellings(entry)):
+            slash = "/" if entry[-1] == "/" and prefix[-1:] != "/" else ""
+            if f"\0{prefix}{slash}" in forms:
+                return rule_text(warrant, "tool_calls", "file_write.blocked_paths", entry)
+    return None
+
+
+def _check_command(call: Call, entries: Sequence[str]) -> None:
+    command = call.intent.get("command")
+    for entry in entries:
+        if command is None:
+            message = "The call has no command to check against the Warrant."
+            rule = call.rule("tool_calls", "bash.blocked_commands")
+            raise Denial(BLOCKED_COMMAND, message, rule=rule)
+        if entry in command:
+            rule = call.rule("tool_calls", "bash.blocked_commands", entry)
+            raise Denial(BLOCKED_COMMAND, "The Warrant blocks this command.", rule=rule)
+
+
+def _check_path(call: Call, spellings: Spellings) -> None:
+    path = call.intent.get("path")
+    if not path:
+        message = "The call has no path to check against the Warrant."
+        rule = call.rule("tool_calls", "file_write.blocked_paths")
+        raise Denial(BLOCKED_PATH, message, rule=rule)
+    if blocked := blocked_path_rule(call.warrant, path, spellings):
+        raise Denial(BLOCKED_PATH, "The Warrant blocks writes to this path.", rule=blocked)
