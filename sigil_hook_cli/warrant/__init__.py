@@ -1,0 +1,1 @@
+"""The Warrant: reading it, hashing it and applying it. Nothing here does I/O."""
