@@ -18,8 +18,8 @@ from sigil_hook_cli.verdicts import Denial
 
 # httpx loads its optional command line, with click and pygments, unless that import fails.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-import httpcore  # noqa: F401  # httpx would load it later, on the clock of the first exchange
-import httpx
+import httpcore  # noqa: E402, F401  # else httpx loads it on the clock of the first exchange
+import httpx  # noqa: E402
 
 MAX_RESPONSE_BYTES = 65_536
 MAX_IDLE_CONNECTIONS = 32
