@@ -30,3 +30,14 @@ class Permit:
 
     basis: Literal["local", "verified"]
     policy_hash: str
+
+
+class Excluded:
+    """The tool only changes the host's own state or talks to the user: nothing to decide."""
+
+
+def as_denial(error: Exception) -> Denial:
+    """An unexpected error is named by its type alone: its text may hold anything."""
+    if isinstance(error, Denial):
+        return error
+    return Denial("SIGIL_HOOK_INTERNAL", f"The hook failed ({type(error).__name__}).")

@@ -1,0 +1,1 @@
+"""The two authorities, each put to a whole call."""

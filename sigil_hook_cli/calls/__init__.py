@@ -1,0 +1,1 @@
+"""From a tool call to intents: manifests, classification and projection."""

@@ -1,0 +1,127 @@
+"""Which classes a tool call belongs to. A tool that nobody listed is denied."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
+from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.verdicts import Denial
+
+GOVERNED = "governed"
+_OPAQUE_NAME = re.compile(r"mcp__[0-9a-f]{12}")
+_OPAQUE_SHAPES = {"command": "Bash", "url": "WebFetch"}
+
+
+class ToolSetting(NamedTuple):
+    """One line of `[tools]` in the settings."""
+
+    tool_class: str = MCP
+    arguments: tuple[str, ...] = ()  # MCP arguments whose values the Warrant may read
+    sources: tuple[tuple[str, str], ...] = ()  # a role, and the argument that fills it
+    remote: bool = False
+
+
+class Classified(NamedTuple):
+    tool_class: ToolClass
+    remote: bool = False
+    exposed: tuple[str, ...] = ()
+
+
+def classify(
+    use: ToolUse, manifest: Manifest, settings: Mapping[str, ToolSetting]
+) -> list[Classified]:
+    """The classes that the call must pass as. An excluded tool has none."""
+    if use.name in manifest.tools:
+        classes = [manifest.classes[name] for name in manifest.tools[use.name]]
+        # A tool with several forms is each one whose fields it fills in.
+        filled = [tool_class for tool_class in classes if _is_filled(tool_class, use)]
+        return [Classified(tool_class) for tool_class in filled or classes[:1]]
+    if use.name in manifest.remote_tools:
+        return [Classified(manifest.classes[manifest.remote_tools[use.name]], remote=True)]
+    setting = settings.get(use.name, ToolSetting())
+    if setting.tool_class == EXCLUDED:
+        return []
+    if setting.tool_class != MCP:
+        return [Classified(_class_from_setting(use, manifest, setting), setting.remote)]
+    as_mcp = Classified(manifest.classes[MCP], exposed=setting.arguments)
+    if _OPAQUE_NAME.fullmatch(use.name):
+        return _by_shape(use, manifest, as_mcp)
+    if is_mcp_name(use.name, manifest):
+        return [as_mcp]
+    line = f'{quoted(use.name)} = "{GOVERNED}"'
+    raise Denial(
+        "SIGIL_TOOL_UNCLASSIFIED",
+        f"The {manifest.name} manifest does not list this tool. To classify it, add {line} under "
+        f'[tools] in the sigil-hook settings ("{EXCLUDED}" if it only changes the host\'s state).',
+    )
+
+
+def check_setting(tool: str, setting: ToolSetting, manifest: Manifest) -> str | None:
+    """What is wrong with a line of `[tools]`, if anything."""
+    if manifest.tools.get(tool) or tool in manifest.remote_tools:
+        return f"the {manifest.name} manifest governs it, and settings cannot change that"
+    if setting.tool_class == EXCLUDED and is_mcp_name(tool, manifest):
+        return f"the {manifest.name} manifest governs every MCP tool, so it cannot be excluded"
+    if setting.tool_class not in (EXCLUDED, GOVERNED) and not _find_class(manifest, setting):
+        names = ", ".join([EXCLUDED, GOVERNED, *manifest.classes])
+        return f"there is no class {quoted(setting.tool_class)}; try one of {names}"
+    return None
+
+
+def is_mcp_name(name: str, manifest: Manifest) -> bool:
+    return bool(re.fullmatch(manifest.mcp_names, name) or _OPAQUE_NAME.fullmatch(name))
+
+
+def field_value(tool_input: Any, name: str) -> Any:
+    for key in name.split("."):
+        tool_input = tool_input.get(key) if isinstance(tool_input, dict) else None
+    return tool_input
+
+
+def _is_filled(tool_class: ToolClass, use: ToolUse) -> bool:
+    required = [field.name for field in tool_class.fields if field.required]
+    return all(field_value(use.input, name) is not None for name in required)
+
+
+def _by_shape(use: ToolUse, manifest: Manifest, as_mcp: Classified) -> list[Classified]:
+    for key, name in _OPAQUE_SHAPES.items():
+        if isinstance(use.input.get(key), str) and name in manifest.classes:
+            tool_class = manifest.classes[name]
+            known = {*tool_class.withheld, *(field.name for field in tool_class.fields)}
+            shaped = Classified(tool_class, remote=True)
+            # Otherwise adding a `command` would take any MCP tool out of the MCP rules.
+            return [shaped] if use.input.keys() <= known else [shaped, as_mcp]
+    return [as_mcp]
+
+
+def _find_class(manifest: Manifest, setting: ToolSetting) -> ToolClass | None:
+    """A class by its name ("Bash") or by its effect ("shell")."""
+    wanted = setting.tool_class
+    by_effect = (found for found in manifest.classes.values() if found.effect == wanted)
+    return manifest.classes.get(wanted) or next(by_effect, None)
+
+
+def _class_from_setting(use: ToolUse, manifest: Manifest, setting: ToolSetting) -> ToolClass:
+    tool_class = _find_class(manifest, setting)
+    if tool_class is None:
+        coverage = "Only the tool's name is judged."
+        return ToolClass(GOVERNED, use.name.lower(), "other", (), (), coverage)
+    fields = [
+        field._replace(name=_source(field, use, dict(setting.sources)))
+        for field in tool_class.fields
+    ]
+    return tool_class._replace(fields=tuple(fields))
+
+
+def _source(field: Field, use: ToolUse, sources: dict[str, str]) -> str:
+    """A tool that is not the host's own often names an argument by its role, such as `path`."""
+    if field.role in sources:
+        return sources[field.role]
+    if field.role in (field.name, "") or field.role not in use.input:
+        return field.name
+    if field.name in use.input:
+        message = f"The call has both {field.name} and {field.role}; give only one."
+        raise Denial("SIGIL_INPUT_MALFORMED", message)
+    return field.role

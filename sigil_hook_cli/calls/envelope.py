@@ -1,0 +1,36 @@
+"""A part of a call as a whole intent, with the projection and digests where the host has them."""
+
+from sigil_hook_cli.calls.manifest import Manifest
+from sigil_hook_cli.calls.model import Call, Part
+from sigil_hook_cli.formats import canon
+from sigil_hook_cli.formats.strict_json import JsonObject
+
+
+def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
+    """The intent as Sign would get it, but that MCP calls always have their `mcp.` form."""
+    fields = dict(part.intent)
+    metadata = dict(fields.pop("metadata", {}))
+    intent = {"action": fields.pop("action")}
+    envelope: JsonObject = {"toolName": call.tool, **call.context}
+    if manifest.wire == "cowork":
+        intent["arguments"] = part.projection
+        tool_class = manifest.classes.get(part.tool_class)
+        envelope["coverage"] = tool_class.coverage if tool_class else "Only the name is judged."
+    else:
+        envelope["projection"] = part.projection
+    envelope["inventoryVersion"] = manifest.version
+    envelope["policyProjectionDigest"] = part.projection_digest
+    envelope["executionBindingDigest"] = call.binding_digest
+    if call.binding_profile != canon.PROFILE:
+        envelope["executionBindingProfile"] = call.binding_profile
+    intent |= fields
+    if call.task_id:
+        intent["task_id"] = call.task_id
+    intent["metadata"] = metadata | {manifest.name.replace("-", "_"): envelope}
+    return intent
+
+
+def wire_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
+    if manifest.wire == "cowork" and part.effect == "mcp":
+        part = part._replace(intent={"action": call.tool.lower()})
+    return local_intent(call, part, manifest)

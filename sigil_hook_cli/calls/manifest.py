@@ -1,0 +1,89 @@
+"""A host's inventory of tools, read from manifests/HOST.toml."""
+
+import functools
+import os
+import tomllib
+from typing import Any, NamedTuple
+
+from sigil_hook_cli.formats import canon
+from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.wire import PACKAGE
+
+DEFAULT_HOST = "claude-code"
+EXCLUDED = "excluded"
+MCP = "MCP"
+# A wheel carries the folder inside the package; a checkout has it at the top.
+_PACKAGED = f"{PACKAGE}/manifests"
+FOLDER = _PACKAGED if os.path.isdir(_PACKAGED) else f"{os.path.dirname(PACKAGE)}/manifests"
+
+
+class Field(NamedTuple):
+    name: str  # dots reach into objects
+    cap: int  # in UTF-8 bytes
+    role: str = ""  # what it becomes in the intent; without one it is only projected
+    required: bool = False
+    max_count: int = 0  # for a list of strings
+
+
+class ToolClass(NamedTuple):
+    name: str
+    action: str
+    effect: str
+    fields: tuple[Field, ...]
+    withheld: tuple[str, ...]  # the other keys that its input is known to have
+    coverage: str
+
+
+class Manifest(NamedTuple):
+    name: str
+    version: int
+    digest: str  # of the content: comments and layout do not count
+    framework: str
+    wire: str  # "cowork" for that plugin's envelope and MCP action names, else "metadata"
+    default_authority: str | None
+    mcp_names: str
+    classes: dict[str, ToolClass]
+    tools: dict[str, tuple[str, ...]]  # each tool's classes; none if it is excluded
+    remote_tools: dict[str, str]
+
+
+def host_names() -> list[str]:
+    return sorted(name[:-5] for name in os.listdir(FOLDER) if name.endswith(".toml"))
+
+
+@functools.cache
+def load_manifest(host: str) -> Manifest:
+    if host not in host_names():
+        known = ", ".join(host_names())
+        raise Denial("SIGIL_CONFIG_INVALID", f"There is no host {quoted(host)}; try {known}.")
+    with open(f"{FOLDER}/{host}.toml", "rb") as file:
+        data = tomllib.load(file)
+    tools = {name: _as_tuple(classes) for name, classes in data["tools"].items()}
+    return Manifest(
+        name=host,
+        version=data["version"],
+        digest=canon.digest(data),
+        framework=data["framework"],
+        wire=data.get("wire", "metadata"),
+        default_authority=data.get("default_authority"),
+        mcp_names=data["mcp_names"],
+        classes={name: _read_class(name, table) for name, table in data["classes"].items()},
+        tools=tools | dict.fromkeys(data["excluded"], ()),
+        remote_tools=data.get("remote_tools", {}),
+    )
+
+
+def _as_tuple(names: str | list[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _read_class(name: str, table: dict[str, Any]) -> ToolClass:
+    return ToolClass(
+        name=name,
+        action=table["action"],
+        effect=table.get("effect", "other"),
+        fields=tuple(Field(**field) for field in table.get("fields", [])),
+        withheld=tuple(table.get("withheld", [])),
+        coverage=table.get("coverage", ""),
+    )

@@ -1,0 +1,42 @@
+"""An MCP call's identity: which server, which tool, and which argument values may be read."""
+
+import re
+
+from sigil_hook_cli.calls.manifest import Manifest
+from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.formats.strict_json import JsonObject
+
+
+def describe(use: ToolUse, manifest: Manifest) -> JsonObject:
+    """What is projected in place of the arguments."""
+    server, tool = identity(use)
+    if manifest.wire == "cowork" and tool != use.name:
+        # That envelope cuts at the last separator, and keeps the prefix.
+        cut = use.name.rindex("__", 0, -1)
+        server, tool = use.name[:cut], use.name[cut + 2 :]
+    return {"server": server, "tool": tool, "argument_keys": sorted(use.input)}
+
+
+def identity(use: ToolUse) -> tuple[str, str]:
+    """The server and the tool. An opaque name stands for both."""
+    name = use.name.removeprefix("mcp__")
+    if use.server and name.startswith(prefix := host_spelling(use.server) + "__"):
+        return use.server, name.removeprefix(prefix)
+    server, _, tool = name.partition("__")
+    return (server, tool) if server and tool else (use.name, use.name)
+
+
+def host_spelling(name: str) -> str:
+    """A server's or tool's name as hosts write it inside `mcp__server__tool`."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def intent_for(server: str, tool: str) -> JsonObject:
+    return {"action": f"mcp.{server}.{tool}", "metadata": {"serverId": server, "toolName": tool}}
+
+
+def tool_intent(use: ToolUse, exposed: tuple[str, ...]) -> JsonObject:
+    intent = intent_for(*identity(use))
+    if arguments := {name: use.input[name] for name in exposed if name in use.input}:
+        intent["metadata"]["arguments"] = arguments
+    return intent

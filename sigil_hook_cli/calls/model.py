@@ -1,0 +1,37 @@
+"""A tool call before and after projection."""
+
+from typing import NamedTuple
+
+from sigil_hook_cli.formats.strict_json import JsonObject
+
+
+class ToolUse(NamedTuple):
+    """What the host sent. `input` holds file contents and secrets, so it goes no further."""
+
+    name: str
+    input: JsonObject
+    session: str | None
+    server: str | None  # an MCP server's real name, where the host gives it
+    context: dict[str, str]
+
+
+class Part(NamedTuple):
+    """One thing that a call does. Most calls have one part, and every part must be allowed."""
+
+    tool_class: str
+    effect: str
+    remote: bool  # it runs on another machine, whose files are not ours to consult
+    projection: JsonObject
+    projection_digest: str
+    intent: JsonObject  # Sign's own fields, without the host's envelope
+
+
+class Call(NamedTuple):
+    """All that the authority, the guard and the ledger ever see of a tool call."""
+
+    tool: str
+    parts: tuple[Part, ...]
+    binding_digest: str
+    binding_profile: str
+    task_id: str | None
+    context: dict[str, str]

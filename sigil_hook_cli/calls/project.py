@@ -1,0 +1,104 @@
+"""Projection: the few fields of a call that a policy may read. A digest stands for the rest."""
+
+import hashlib
+import re
+from typing import Any
+
+from sigil_hook_cli.calls import mcp
+from sigil_hook_cli.calls.classify import Classified, field_value
+from sigil_hook_cli.calls.intents import build_intents
+from sigil_hook_cli.calls.manifest import Field, Manifest
+from sigil_hook_cli.calls.model import Call, Part, ToolUse
+from sigil_hook_cli.formats import canon, commit
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.paths import Resolver
+from sigil_hook_cli.verdicts import Denial
+
+_TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
+_MAX_CONTEXT_BYTES = 8192
+
+
+def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: Resolver) -> Call:
+    for name, text in {"tool_name": use.name, **use.context}.items():
+        _check_cap(name, text, _MAX_CONTEXT_BYTES)
+    try:
+        parts = [part for found in classes for part in _parts(use, found, manifest, paths)]
+        profile, digest = _bind(use.input, manifest)
+    except canon.CanonError as error:
+        message = f"The tool's input has no canonical form: {error}."
+        raise Denial("SIGIL_INPUT_MALFORMED", message) from None
+    return Call(use.name, tuple(parts), digest, profile, task_id(use.session), use.context)
+
+
+def task_id(session: str | None) -> str | None:
+    """The session's id if Sign would accept it, else a stable hash of it."""
+    if session is None or _TASK_ID.fullmatch(session):
+        return session
+    return hashlib.sha256(session.encode(errors="replace")).hexdigest()
+
+
+def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:
+    try:
+        return canon.PROFILE, canon.digest(tool_input)
+    except canon.CanonError:
+        if manifest.wire == "cowork":
+            raise
+        return commit.PROFILE, commit.digest(tool_input)
+
+
+def _parts(use: ToolUse, found: Classified, manifest: Manifest, paths: Resolver) -> list[Part]:
+    tool_class = found.tool_class
+    source = mcp.describe(use, manifest) if tool_class.effect == "mcp" else use.input
+    projection = {}
+    for field in tool_class.fields:
+        value = field_value(source, field.name)
+        if value is not None:
+            projection[field.name] = _project_field(field, value)
+        elif field.required:
+            raise Denial("SIGIL_INPUT_MALFORMED", f"The call has no {field.name}.")
+    if tool_class.effect == "mcp":
+        intents = [mcp.tool_intent(use, found.exposed)]
+    else:
+        intents = build_intents(use.name, tool_class, projection, paths)
+    digest = canon.digest(projection)
+    return [
+        Part(tool_class.name, tool_class.effect, found.remote, projection, digest, intent)
+        for intent in intents
+    ]
+
+
+def _project_field(field: Field, value: Any) -> str | list[str]:
+    if not field.max_count:
+        return _project_text(field, value)
+    if not isinstance(value, list):
+        raise Denial("SIGIL_INPUT_MALFORMED", f"The call's {field.name} is not a list.")
+    if len(value) > field.max_count:
+        message = f"{field.name} has {len(value):,} entries; the limit is {field.max_count:,}."
+        raise Denial("SIGIL_INPUT_OVERSIZE", message)
+    return [_project_text(field, element) for element in value]
+
+
+def _project_text(field: Field, value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise Denial("SIGIL_INPUT_MALFORMED", f"The call's {field.name} is not a string.")
+    text = value if isinstance(value, str) else commit.encode(value).decode()
+    if field.role in ("url", "uri"):
+        text = _without_credentials(field, text)
+    _check_cap(field.name, text, field.cap)
+    return text
+
+
+def _without_credentials(field: Field, text: str) -> str:
+    from sigil_hook_cli.formats import urls  # slow to import, and most calls have no URL
+
+    try:
+        return urls.without_credentials(text)
+    except urls.UrlError as error:
+        message = f"The call's {field.name} was refused: {error}."
+        raise Denial("SIGIL_INPUT_MALFORMED", message) from None
+
+
+def _check_cap(name: str, text: str, cap: int) -> None:
+    size = len(text.encode())
+    if size > cap:
+        raise Denial("SIGIL_INPUT_OVERSIZE", f"{name} has {size:,} bytes; the limit is {cap:,}.")

@@ -1,0 +1,23 @@
+"""What the gate learns about one call on the way to its decision."""
+
+from dataclasses import dataclass, field
+
+from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.paths import Resolver
+from sigil_hook_cli.settings.load import Settings
+
+
+@dataclass
+class Case:
+    invocation: Invocation
+    settings: Settings
+    clock: float
+    tool: str | None = None
+    session: str | None = None
+    paths: Resolver | None = None
+    call: Call | None = None
+    policy_hash: str | None = None
+    evidence: list[JsonObject] = field(default_factory=list)  # Sign's signed answers
+    trace: list[str] = field(default_factory=list)  # for --verbose

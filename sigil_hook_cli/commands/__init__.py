@@ -1,0 +1,9 @@
+"""What an operator runs: one click command a module."""
+
+# With their summaries, so that --help imports none of them.
+COMMANDS = {
+    "warrant": "Work with a Warrant, the policy file.",
+    "manifest": "Print a host's inventory of tools, or check a document against it.",
+    "digest": "Print the sigil-canon/1 digest of a JSON value.",
+    "resident": "Show or stop the background workers.",
+}

@@ -1,0 +1,64 @@
+"""The hook's flags, and everything else that one run of it was given."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.verdicts import Denial
+
+
+class Flag(NamedTuple):
+    value: str | None  # what --help calls its value; None for a switch
+    setting: str | None  # the line of the settings file that it beats
+    help: str
+
+
+# The commands declare these to click. The hook reads them below, as click is slow to import.
+FLAGS = {
+    "--host": Flag("HOST", None, "Whose payload and manifest to use. Default: claude-code."),
+    "--config": Flag("FILE", None, "The settings file."),
+    "--authority": Flag("local|sign", "authority", "Who decides."),
+    "--warrant": Flag("FILE", "local.warrant", "The local authority's Warrant."),
+    "--api-url": Flag("ORIGIN", "sign.api_url", "Sign's origin."),
+    "--policy-hash": Flag("HASH", "sign.policy_hash", "The policy that Sign must apply."),
+    "--ca-file": Flag("FILE", "sign.ca_file", "The certificates that vouch for Sign."),
+    "--agent-id": Flag("ID", "sign.agent_id", "How Sign names this agent."),
+    "--timeout-ms": Flag("N", "sign.timeout_ms", "The limit on the exchange with Sign."),
+    "--state-dir": Flag("DIR", "state_dir", "Where the ledger is kept."),
+    "--no-resident": Flag(None, "resident", "Use a one-shot worker."),
+    "--no-guard": Flag(None, "guard.enabled", "Leave the decision to the authority alone."),
+    "--verbose": Flag(None, None, "Write the exchange with Sign to stderr."),
+}
+
+
+class Invocation(NamedTuple):
+    arguments: list[str]
+    env: Mapping[str, str]
+    cwd: str
+    deadline: float = float("inf")  # on the monotonic clock
+
+    @classmethod
+    def here(cls, arguments: list[str]) -> "Invocation":
+        env = {name: os.environ[name] for name in wire.VARIABLES if name in os.environ}
+        return cls(arguments, env, os.getcwd())
+
+
+def read_flags(arguments: list[str]) -> dict[str, str]:
+    """Each flag that was given, with its value; a switch has an empty one."""
+    given = {}
+    words = iter(arguments)
+    for word in words:
+        name, equals, value = word.partition("=")
+        if name not in FLAGS:
+            # Only a flag's name is shown: a stray word may be somebody's key.
+            what = f"flag {quoted(name)}" if name.startswith("-") else "argument"
+            raise Denial("SIGIL_CONFIG_INVALID", f"The hook was given an unknown {what}.")
+        if FLAGS[name].value and not equals:
+            value = next(words, "")
+        if bool(value) != bool(FLAGS[name].value) or value.startswith("--"):
+            problem = "needs a value" if FLAGS[name].value else "takes no value"
+            raise Denial("SIGIL_CONFIG_INVALID", f"The hook's flag {name} {problem}.")
+        given[name] = value
+    return given

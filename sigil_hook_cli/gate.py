@@ -1,0 +1,81 @@
+"""The one way through.
+
+bytes > strict JSON > classify > project, digest > intents > authority > decision
+"""
+
+import contextlib
+import time
+from typing import NamedTuple
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.authorities import local
+from sigil_hook_cli.calls.classify import classify
+from sigil_hook_cli.calls.manifest import DEFAULT_HOST, load_manifest
+from sigil_hook_cli.calls.model import Call, ToolUse
+from sigil_hook_cli.calls.project import project
+from sigil_hook_cli.case import Case
+from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.hosts.payload import read_payload
+from sigil_hook_cli.paths import Resolver, normalize
+from sigil_hook_cli.settings.load import load_settings
+from sigil_hook_cli.verdicts import Denial, Excluded, Permit, as_denial
+
+
+class Decision(NamedTuple):
+    outcome: Permit | Excluded | Denial
+    case: Case | None = None  # None when the settings are broken
+
+
+def gate(payload: bytes, invocation: Invocation) -> Decision:
+    """Judge one call. Every error comes back as a denial."""
+    try:
+        case = Case(invocation, load_settings(invocation), clock=time.time())
+    except Exception as error:
+        return Decision(Excluded() if _is_excluded(payload, invocation) else as_denial(error))
+    try:
+        return Decision(_judge(payload, case), case)
+    except Exception as error:
+        return Decision(as_denial(error), case)
+
+
+def _judge(payload: bytes, case: Case) -> Permit | Excluded:
+    settings = case.settings
+    use = read_payload(payload)
+    use = use._replace(session=use.session or case.invocation.env.get("SIGIL_TASK_ID") or None)
+    case.tool, case.session = use.name, use.session
+    classes = classify(use, settings.manifest, settings.tools)
+    if not classes:
+        return Excluded()
+    case.paths = paths = _resolver(use, case)
+    case.call = call = project(use, classes, settings.manifest, paths)
+    return _ask_authority(call, paths, case)
+
+
+def _resolver(use: ToolUse, case: Case) -> Resolver:
+    cwd = use.context.get("cwd", "")
+    if "\0" in cwd:
+        raise Denial("SIGIL_INPUT_MALFORMED", "The payload's cwd holds a NUL character.")
+    cwd = normalize(cwd if cwd.startswith("/") else f"{case.invocation.cwd}/{cwd}")
+    return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
+
+
+def _ask_authority(call: Call, paths: Resolver, case: Case) -> Permit:
+    if case.settings.authority == "sign":
+        from sigil_hook_cli.authorities import sign  # httpx is slow to import
+
+        return sign.decide(call, case)
+    warrant = local.load_warrant(case.settings)
+    case.policy_hash = warrant.hash
+    local.refuse_withheld_arguments(warrant, call, case.settings.tools)
+    evaluation = local.decide(warrant, call, case.settings.manifest, paths, case.clock)
+    if evaluation.hold_rule or evaluation.charges:
+        raise Denial("SIGIL_LIMIT_STORE_UNAVAILABLE", "Holds and limits need a ledger.")
+    return evaluation.permit
+
+
+def _is_excluded(payload: bytes, invocation: Invocation) -> bool:
+    """Excluded tools pass on broken settings, so that the agent can say what is wrong."""
+    with contextlib.suppress(Exception):
+        host = wire.flag_value(invocation.arguments, "--host") or DEFAULT_HOST
+        return load_manifest(host).tools.get(read_payload(payload).name) == ()
+    return False

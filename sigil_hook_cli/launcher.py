@@ -1,0 +1,172 @@
+"""The executable: stdin to a worker, its answer to stdout, under one deadline.
+
+It judges nothing and never reads the settings. An allow is an explicit reply; when a worker
+dies, hangs or answers nonsense, the launcher prints the denial itself. Its imports are the cost
+of every call, so anything that only a failure or a command needs is imported there.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import posix
+import sys
+import time
+
+from sigil_hook_cli import wire
+
+DEADLINE_SECONDS = 8.0
+GREETING_SECONDS = 1.0
+
+
+class _Failure(BaseException):
+    """A code and a message. Not an Exception, so that no handler on the way out absorbs it."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if _is_for_a_person(arguments):
+        from sigil_hook_cli.commands.main import run
+
+        return run(arguments)
+    try:
+        try:
+            output = _judge(arguments)
+        finally:
+            _ignore_signals()
+    except _Failure as failure:
+        output = _denial(arguments, *failure.args)
+    except BaseException as error:
+        message = f"The hook's worker gave no answer ({type(error).__name__})."
+        output = _denial(arguments, "SIGIL_HOOK_INTERNAL", message)
+    try:
+        while output:
+            output = output[posix.write(1, output) :]
+    except OSError:
+        posix._exit(2)
+    posix._exit(0)  # skips the interpreter's clean-up, a tenth of the call
+
+
+def _is_for_a_person(arguments: list[str]) -> bool:
+    if arguments and not arguments[0].startswith("-"):
+        return True
+    if len(arguments) > 2 and arguments[0] == "--config" and not arguments[2].startswith("-"):
+        from sigil_hook_cli.commands import COMMANDS
+
+        return arguments[2] in COMMANDS
+    return any(flag in arguments for flag in ("-h", "--help", "--version")) or posix.isatty(0)
+
+
+def _judge(arguments: list[str]) -> bytes:
+    deadline = time.monotonic() + DEADLINE_SECONDS
+    for stop in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
+        _fail_on(stop, "SIGIL_HOOK_INTERNAL", "The hook was told to stop before it had decided.")
+    limit = f"{DEADLINE_SECONDS:g} s"
+    _fail_on(_signal.SIGALRM, "SIGIL_INPUT_TIMEOUT", f"The payload did not end within {limit}.")
+    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+
+    env = {}
+    for name in wire.VARIABLES:
+        if (value := posix.environ.get(name.encode())) is not None:
+            env[name] = value.decode(sys.getfilesystemencoding(), "surrogateescape")
+    try:
+        cwd = posix.getcwd()
+    except FileNotFoundError:  # the agent deleted the folder that it was in
+        cwd = "/"
+    request = (arguments, env, cwd, deadline, _read_stdin())
+
+    _fail_on(_signal.SIGALRM, "SIGIL_HOOK_TIMEOUT", f"The hook did not decide within {limit}.")
+    resident = None if "--no-resident" in arguments else _connect(arguments, env, cwd)
+    reply = _ask_resident(resident, request) if resident else None
+    match reply or _ask_child(request):
+        case (wire.ALLOW, b"", bytes(trace)):
+            output = b""
+        case (wire.DENY, bytes(output), bytes(trace)) if output.startswith(b"{"):
+            pass
+        case _:
+            raise _Failure("SIGIL_HOOK_INTERNAL", "The hook's worker gave an invalid answer.")
+    if trace:
+        sys.stderr.buffer.write(trace)
+        sys.stderr.flush()
+    return output
+
+
+def _fail_on(signal: int, code: str, message: str) -> None:
+    def fail(*_: object) -> None:
+        _ignore_signals()
+        raise _Failure(code, message)
+
+    _signal.signal(signal, fail)
+
+
+def _ignore_signals() -> None:
+    for signal in (_signal.SIGALRM, _signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
+        _signal.signal(signal, _signal.SIG_IGN)
+
+
+def _read_stdin() -> bytes:
+    """Stops one chunk past the limit, which is enough for the worker to refuse it."""
+    chunks = []
+    size = 0
+    try:
+        while size <= wire.MAX_PAYLOAD_BYTES and (chunk := posix.read(0, 1 << 16)):
+            chunks.append(chunk)
+            size += len(chunk)
+    except OSError as error:
+        raise _Failure("SIGIL_INPUT_ERROR", f"Reading stdin failed: {error.strerror}.") from None
+    return b"".join(chunks)
+
+
+def _connect(arguments: list[str], env: dict[str, str], cwd: str) -> _socket.socket | None:
+    folder = wire.socket_folder(env)
+    if folder is None:
+        return None
+    channel = _socket.socket(_socket.AF_UNIX)
+    channel.settimeout(GREETING_SECONDS)
+    try:
+        posix.chdir(folder)  # a socket's address may have only about 100 bytes
+        channel.connect(wire.socket_name(arguments, env, cwd))
+        return channel if wire.is_trusted(wire.peer_user(channel)) else None
+    except OSError:
+        return None
+
+
+def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> object:
+    """The reply, or None if the resident has not judged the call and a child may."""
+    try:
+        if channel.recv(1) != wire.READY:
+            return None
+    except OSError:
+        return None
+    channel.settimeout(None)
+    wire.send(channel, request)
+    reply = wire.receive(channel)
+    return None if reply == (wire.DECLINE,) else (reply or "invalid")
+
+
+def _ask_child(request: tuple[object, ...]) -> object:
+    ours, theirs = _socket.socketpair()
+    child = posix.fork()
+    if child == 0:
+        try:
+            ours.close()
+            from sigil_hook_cli.workers.one_shot import serve
+
+            serve(theirs, request)
+        finally:
+            posix._exit(0)
+    try:
+        theirs.close()
+        return wire.receive(ours)
+    finally:
+        posix.kill(child, _signal.SIGKILL)
+        posix.waitpid(child, 0)
+
+
+def _denial(arguments: list[str], code: str, message: str) -> bytes:
+    try:
+        from sigil_hook_cli.hosts.output import deny_output
+        from sigil_hook_cli.verdicts import Denial
+
+        return deny_output(wire.flag_value(arguments, "--host"), Denial(code, message))
+    except BaseException:
+        posix.write(2, f"{code}: {message} Reinstall sigil-hook.\n".encode())
+        posix._exit(2)

@@ -1,0 +1,66 @@
+"""All that the agent reads. Nothing here is ever handed the API key or the Warrant's text."""
+
+import json
+
+from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial
+
+_MAX_QUOTED = 120
+_VIOLATION = "Do not rephrase or repeat this call. Tell the user what was stopped."
+_OUTAGE = "This is an outage, not a ruling, and no violation. Wait, then try the same call again."
+_SET_UP = (
+    "This is a set-up problem, not a violation. Tell the user, who can run `sigil-hook doctor`."
+)
+_RESTATE = "This is not a violation. Correct the call and try again."
+_SHRINK = "This is not a violation. Split the work into smaller calls and try again."
+_FAULT = "This is a fault, not a violation. Try once more, and tell the user if it happens again."
+_NEW_TASK = "End this run and tell the user: more work needs a new task or a higher limit."
+
+# The longest entry that a code starts with decides.
+_NEXT_STEPS = {
+    HOLD_REQUIRED: (
+        "Stop and tell the user that this call is waiting for approval. Do not work around it. "
+        "Repeat the same call only once they say that it is approved."
+    ),
+    "SIGIL_AGGREGATE_LIMIT_EXCEEDED": (
+        "Stop making this kind of call and tell the user that a limit has been reached."
+    ),
+    "SIGIL_API_KEY": _SET_UP,
+    "SIGIL_AUTH_FAILURE": _SET_UP,
+    "SIGIL_CONFIG": _SET_UP,
+    "SIGIL_DECISION_VERIFICATION_FAILED": _SET_UP,
+    "SIGIL_HOOK": _FAULT,
+    "SIGIL_INPUT": _FAULT,
+    "SIGIL_INPUT_MALFORMED": _RESTATE,
+    "SIGIL_INPUT_OVERSIZE": _SHRINK,
+    "SIGIL_INPUT_TOO_LARGE": _SHRINK,
+    "SIGIL_INTERNAL_ERROR": _OUTAGE,
+    "SIGIL_LIMIT_STORE_UNAVAILABLE": _OUTAGE,
+    "SIGIL_LOOP_LIMIT_EXCEEDED": _NEW_TASK,
+    "SIGIL_MODEL": "Make no more model calls. " + _NEW_TASK,
+    "SIGIL_MODEL_USAGE_UNAVAILABLE": "Stop until the host reports the model's usage.",
+    "SIGIL_NO_POLICY_DEPLOYED": _SET_UP,
+    "SIGIL_RATE_LIMIT": "This is a rate limit, not a violation. Wait a minute, then try again.",
+    "SIGIL_RESPONSE_INVALID": _OUTAGE,
+    "SIGIL_TOOL_UNCLASSIFIED": (
+        "This is not a violation. Use another tool, or give the user that line."
+    ),
+    "SIGIL_UNREACHABLE": _OUTAGE,
+    "SIGIL_VALIDATION_ERROR_SCHEMA": _RESTATE,
+    "SIGIL_WARRANTY": _SET_UP,
+}
+
+
+def next_steps(denial: Denial) -> str:
+    entry = max(filter(denial.code.startswith, _NEXT_STEPS), key=len, default=None)
+    return _NEXT_STEPS[entry] if entry else _VIOLATION
+
+
+def reason(denial: Denial) -> str:
+    text = f"{denial.code}: {denial.message} {next_steps(denial)}"
+    return f"{text} (hold_id: {denial.hold_id})" if denial.hold_id else text
+
+
+def quoted(text: str) -> str:
+    """Somebody else's text, made short and inert for use inside a message."""
+    shown = text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
+    return json.dumps(shown, ensure_ascii=not shown.isprintable())

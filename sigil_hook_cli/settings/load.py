@@ -1,0 +1,151 @@
+"""The settings in force for one call. The file is read anew each time, so edits apply at once.
+
+A repository can set a hook's environment. So the environment supplies only what is missing of
+the key and the policy hash, never the origin, the CA, a proxy or a switch.
+"""
+
+import json
+import os
+from typing import Any, NamedTuple
+
+import platformdirs
+
+from sigil_hook_cli.calls.classify import ToolSetting, check_setting
+from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
+from sigil_hook_cli.flags import FLAGS, Invocation, read_flags
+from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.wire import PACKAGE
+
+APP = "sigil-hook"
+STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
+DEFAULT_ORIGIN = "https://sign.sigilcore.com"
+KEY_VARIABLES = ("CLAUDE_PLUGIN_OPTION_SIGIL_API_KEY", "SIGIL_API_KEY")
+_SIGN_VARIABLES = (*KEY_VARIABLES, "SIGIL_POLICY_HASH")
+
+
+class SignSettings(NamedTuple):
+    api_url: str
+    api_key: str | None
+    policy_hash: str | None
+    timeout_ms: int
+    ca_file: str | None
+    proxy: str | None
+    agent_id: str
+    attestation_issuer: str
+    decision_record_jwk: str | None
+
+    def __repr__(self) -> str:  # keeps the key out of tracebacks and logs
+        return f"SignSettings({self.api_url})"
+
+
+class Settings(NamedTuple):
+    path: str  # where the file is, or would be
+    manifest: Manifest
+    authority: str
+    resident: bool
+    verbose: bool
+    home: str
+    state_dir: str
+    warrant: str
+    public_key: str | None
+    sign: SignSettings
+    tools: dict[str, ToolSetting]
+
+
+def default_path() -> str:
+    return os.path.join(platformdirs.user_config_dir(APP), "config.toml")
+
+
+def load_settings(invocation: Invocation) -> Settings:
+    env = invocation.env
+    flags = read_flags(invocation.arguments)
+    manifest = load_manifest(flags.get("--host", DEFAULT_HOST))
+    path = _absolute(flags["--config"], invocation.cwd) if "--config" in flags else default_path()
+    values = _from_file(path, named="--config" in flags) | _from_flags(flags, invocation.cwd)
+
+    wants_sign = any(key.startswith("sign.") for key in values) or any(
+        name in env for name in _SIGN_VARIABLES
+    )
+    authority = values.get("authority") or manifest.default_authority
+    authority = authority or ("sign" if wants_sign else "local")
+    if authority not in ("local", "sign"):
+        message = f'The authority is {quoted(authority)}; it must be "local" or "sign".'
+        raise Denial("SIGIL_CONFIG_INVALID", message)
+    for tool, setting in values.get("tools", {}).items():
+        if problem := check_setting(tool, setting, manifest):
+            raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
+
+    return Settings(
+        path=path,
+        manifest=manifest,
+        authority=authority,
+        resident=values.get("resident", True),
+        verbose="--verbose" in flags,
+        home=os.path.normpath(env.get("HOME") or os.path.expanduser("~")),
+        state_dir=values.get("state_dir") or platformdirs.user_state_dir(APP),
+        warrant=values.get("local.warrant", STARTER_WARRANT),
+        public_key=values.get("local.public_key"),
+        sign=_sign_settings(values, invocation),
+        tools=values.get("tools", {}),
+    )
+
+
+def _from_file(path: str, *, named: bool) -> dict[str, Any]:
+    try:
+        values = parse_settings(read_file(path), path)
+    except (FileNotFoundError, NotADirectoryError):
+        if not named and not os.path.lexists(path):
+            return {}
+        raise Denial("SIGIL_CONFIG_MISSING", f"The settings file {path} is missing.") from None
+    except OSError as error:
+        raise invalid(path, f"it cannot be read ({error.strerror})") from None
+    folder = os.path.dirname(path)
+    return {
+        key: _absolute(value, folder) if KEYS.get(key) == "a path" else value
+        for key, value in values.items()
+    }
+
+
+def _from_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for flag, text in flags.items():
+        key = FLAGS[flag].setting
+        if key is None:
+            continue
+        if KEYS[key] == "true or false":
+            values[key] = False  # every switch turns something off
+        elif KEYS[key] == "a path":
+            values[key] = _absolute(text, cwd)
+        elif KEYS[key] != "a whole number":
+            values[key] = text
+        elif text.isdecimal():
+            values[key] = int(text)
+        else:
+            raise Denial("SIGIL_CONFIG_INVALID", f"The hook's flag {flag} needs a whole number.")
+    return values
+
+
+def _absolute(path: str, folder: str) -> str:
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+
+def _sign_settings(values: dict[str, Any], invocation: Invocation) -> SignSettings:
+    env = invocation.env
+    keys = [values.get("sign.api_key"), *map(env.get, KEY_VARIABLES)]
+    jwk = values.get("sign.decision_record_jwk")
+    timeout_ms = values.get("sign.timeout_ms", 2500)
+    if timeout_ms < 1:
+        raise Denial("SIGIL_CONFIG_INVALID", "Sign's timeout_ms must be at least 1.")
+    return SignSettings(
+        api_url=values.get("sign.api_url", DEFAULT_ORIGIN),
+        api_key=next(filter(None, keys), None),
+        policy_hash=values.get("sign.policy_hash") or env.get("SIGIL_POLICY_HASH"),
+        timeout_ms=timeout_ms,
+        ca_file=values.get("sign.ca_file"),
+        proxy=values.get("sign.proxy"),
+        agent_id=values.get("sign.agent_id", "agent"),
+        attestation_issuer=values.get("sign.attestation_issuer", "sigil-core"),
+        decision_record_jwk=json.dumps(jwk, default=str) if isinstance(jwk, dict) else jwk,
+    )

@@ -1,0 +1,1 @@
+"""The processes that run the gate for a launcher or a host."""

@@ -1,0 +1,24 @@
+"""A decision as the reply that a launcher prints. Every worker gives the same bytes."""
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.gate import Decision
+from sigil_hook_cli.hosts.output import deny_output
+from sigil_hook_cli.verdicts import Denial
+
+Request = tuple[list[str], dict[str, str], str, float, bytes]
+
+
+def read_request(request: Request) -> tuple[bytes, Invocation]:
+    arguments, env, cwd, deadline, payload = request
+    return payload, Invocation(arguments, env, cwd, deadline)
+
+
+def reply_for(decision: Decision, invocation: Invocation) -> tuple[str, bytes, bytes]:
+    """The verdict, then what goes to stdout and to stderr."""
+    lines = decision.case.trace if decision.case else []
+    trace = "".join(f"{line}\n" for line in lines).encode(errors="backslashreplace")
+    if isinstance(decision.outcome, Denial):
+        host = wire.flag_value(invocation.arguments, "--host")
+        return wire.DENY, deny_output(host, decision.outcome), trace
+    return wire.ALLOW, b"", trace
