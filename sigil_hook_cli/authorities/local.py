@@ -25,17 +25,21 @@ from sigil_hook_cli.warrant.rules.call import first_match
 
 
 def load_warrant(settings: Settings) -> Warrant:
+    return load_warrant_file(settings.warrant)
+
+
+def load_warrant_file(path: str, public_key: str | None = None) -> Warrant:
     try:
-        data = read_file(settings.warrant)
+        data = read_file(path)
     except OSError as error:
-        message = f"The Warrant {settings.warrant} cannot be read: {error.strerror}."
+        message = f"The Warrant {path} cannot be read: {error.strerror}."
         raise Denial("SIGIL_CONFIG_MISSING", message) from None
     try:
         return _parse(data)
     except WarrantError as error:
         # The problem may quote the Warrant, so the agent gets only where it is.
         where = f" at line {error.line}" if error.line else ""
-        message = f"The Warrant {settings.warrant} is invalid{where}."
+        message = f"The Warrant {path} is invalid{where}."
         raise Denial("SIGIL_WARRANTY_INVALID", message, rule=str(error)) from None
 
 

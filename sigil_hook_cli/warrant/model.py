@@ -32,6 +32,7 @@ class Warrant(NamedTuple):
     hash: str
     version: Version
     lines: tuple[Line, ...]
+    source: bytes  # The bytes that were parsed.
 
     def line_of(self, block: str, key: str) -> int | None:
         """The first line that sets a key or custom rule. The key "" finds the block's heading."""

@@ -27,7 +27,8 @@ def parse_warrant(data: bytes) -> Warrant:
         lines += (block.heading, *block.lines)
     if "response" not in policy.get("mcp", {}):
         _refuse_response_rules(lines)
-    return Warrant(policy, policy_hash(policy), preamble.version, (*lines, *found.signature))
+    lines += found.signature
+    return Warrant(policy, policy_hash(policy), preamble.version, tuple(lines), data)
 
 
 def _check_headings(sections: list[Section], version: Version) -> None:
