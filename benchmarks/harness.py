@@ -66,3 +66,9 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     for row in [header, ["---"] * len(header), *rows]:
         print("| " + " | ".join(row) + " |")
     print()
+
+
+def memory_mb(pid: int) -> float:
+    """A process's resident memory now."""
+    result = subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True)
+    return int(result.stdout or 0) * 1024 / 1e6

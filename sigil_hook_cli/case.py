@@ -7,6 +7,7 @@ from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.paths import Resolver
 from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.warrant.model import Warrant
 
 
 @dataclass
@@ -14,10 +15,13 @@ class Case:
     invocation: Invocation
     settings: Settings
     clock: float
+    stage: str = "input"  # how far it got: input, authority, guard, ledger
     tool: str | None = None
     session: str | None = None
     paths: Resolver | None = None
     call: Call | None = None
+    binding: str = ""  # what an approval of this call is bound to; set only if it needs one
+    warrant: Warrant | None = None
     policy_hash: str | None = None
     evidence: list[JsonObject] = field(default_factory=list)  # Sign's signed answers
     trace: list[str] = field(default_factory=list)  # for --verbose

@@ -1,6 +1,6 @@
 """The one way through.
 
-bytes > strict JSON > classify > project, digest > intents > authority > decision
+bytes > strict JSON > classify > project, digest > intents > authority > ledger > decision
 """
 
 import contextlib
@@ -12,10 +12,12 @@ from sigil_hook_cli.authorities import local
 from sigil_hook_cli.calls.classify import classify
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, load_manifest
 from sigil_hook_cli.calls.model import Call, ToolUse
-from sigil_hook_cli.calls.project import project
+from sigil_hook_cli.calls.project import approval_binding, project
 from sigil_hook_cli.case import Case
 from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.hosts.payload import read_payload
+from sigil_hook_cli.ledger.record import record
+from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.paths import Resolver, normalize
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial, Excluded, Permit, as_denial
@@ -26,19 +28,29 @@ class Decision(NamedTuple):
     case: Case | None = None  # None when the settings are broken
 
 
-def gate(payload: bytes, invocation: Invocation) -> Decision:
-    """Judge one call. Every error comes back as a denial."""
+def gate(payload: bytes, invocation: Invocation, *, dry_run: bool = False) -> Decision:
+    """Judge one call. Every error comes back as a denial.
+
+    A dry run records, spends and sends nothing, so it knows no counters and no approvals.
+    """
     try:
         case = Case(invocation, load_settings(invocation), clock=time.time())
     except Exception as error:
         return Decision(Excluded() if _is_excluded(payload, invocation) else as_denial(error))
+    ruling: Ruling | Excluded | Denial
     try:
-        return Decision(_judge(payload, case), case)
+        ruling = _judge(payload, case)
     except Exception as error:
-        return Decision(as_denial(error), case)
+        ruling = as_denial(error)
+    if isinstance(ruling, Excluded):
+        return Decision(ruling, case)
+    try:
+        return Decision(_preview(ruling) if dry_run else record(case, ruling), case)
+    except Exception as error:
+        return Decision(ruling if isinstance(ruling, Denial) else as_denial(error), case)
 
 
-def _judge(payload: bytes, case: Case) -> Permit | Excluded:
+def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     settings = case.settings
     use = read_payload(payload)
     use = use._replace(session=use.session or case.invocation.env.get("SIGIL_TASK_ID") or None)
@@ -48,7 +60,19 @@ def _judge(payload: bytes, case: Case) -> Permit | Excluded:
         return Excluded()
     case.paths = paths = _resolver(use, case)
     case.call = call = project(use, classes, settings.manifest, paths)
-    return _ask_authority(call, paths, case)
+    case.stage = "authority"
+    ruling = _ask_authority(call, paths, case)
+    case.stage = "ledger"
+    if ruling.hold:
+        case.binding = approval_binding(use, call, paths.cwd)
+    return ruling
+
+
+def _preview(ruling: Ruling | Denial) -> Permit:
+    if isinstance(ruling, Denial):
+        raise ruling
+    settle(ruling, totals={}, is_approved=False)
+    return ruling.permit
 
 
 def _resolver(use: ToolUse, case: Case) -> Resolver:
@@ -59,18 +83,15 @@ def _resolver(use: ToolUse, case: Case) -> Resolver:
     return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
 
 
-def _ask_authority(call: Call, paths: Resolver, case: Case) -> Permit:
+def _ask_authority(call: Call, paths: Resolver, case: Case) -> Ruling:
     if case.settings.authority == "sign":
         from sigil_hook_cli.authorities import sign  # httpx is slow to import
 
-        return sign.decide(call, case)
+        return Ruling(sign.decide(call, case))
     warrant = local.load_warrant(case.settings)
-    case.policy_hash = warrant.hash
     local.refuse_withheld_arguments(warrant, call, case.settings.tools)
-    evaluation = local.decide(warrant, call, case.settings.manifest, paths, case.clock)
-    if evaluation.hold_rule or evaluation.charges:
-        raise Denial("SIGIL_LIMIT_STORE_UNAVAILABLE", "Holds and limits need a ledger.")
-    return evaluation.permit
+    case.warrant, case.policy_hash = warrant, warrant.hash
+    return Ruling.of(local.decide(warrant, call, case.settings.manifest, paths, case.clock))
 
 
 def _is_excluded(payload: bytes, invocation: Invocation) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial
+from sigil_hook_cli.verdicts import HOLD_REQUIRED, LOCAL_HOLD_PREFIX, Denial
 
 _MAX_QUOTED = 120
 _VIOLATION = "Do not rephrase or repeat this call. Tell the user what was stopped."
@@ -34,6 +34,7 @@ _NEXT_STEPS = {
     "SIGIL_INPUT_OVERSIZE": _SHRINK,
     "SIGIL_INPUT_TOO_LARGE": _SHRINK,
     "SIGIL_INTERNAL_ERROR": _OUTAGE,
+    "SIGIL_LEDGER": "This is a fault, not a violation. Give the user this message.",
     "SIGIL_LIMIT_STORE_UNAVAILABLE": _OUTAGE,
     "SIGIL_LOOP_LIMIT_EXCEEDED": _NEW_TASK,
     "SIGIL_MODEL": "Make no more model calls. " + _NEW_TASK,
@@ -52,7 +53,10 @@ _NEXT_STEPS = {
 
 def next_steps(denial: Denial) -> str:
     entry = max(filter(denial.code.startswith, _NEXT_STEPS), key=len, default=None)
-    return _NEXT_STEPS[entry] if entry else _VIOLATION
+    steps = _NEXT_STEPS[entry] if entry else _VIOLATION
+    if denial.hold_id and denial.hold_id.startswith(LOCAL_HOLD_PREFIX):
+        steps += f" The user can approve it with `sigil-hook holds approve {denial.hold_id}`."
+    return steps
 
 
 def reason(denial: Denial) -> str:

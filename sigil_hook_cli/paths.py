@@ -55,6 +55,10 @@ class Resolver:
         forms = [form for path in paths for form in (normalize(path), self.real(path))]
         return tuple(dict.fromkeys(forms))
 
+    def as_json(self) -> dict[str, Any]:
+        """The arguments of a resolver that gives the same answers with no disk."""
+        return {"cwd": self.cwd, "home": self.home, "project": self.project, "facts": self.facts}
+
     def _find_project(self) -> str:
         """The nearest repository around the working folder, or else that folder."""
         folder = self.cwd

@@ -22,6 +22,7 @@ class Denial(Exception):
 
 
 HOLD_REQUIRED = "SIGIL_CONSENSUS_HOLD_REQUIRED"
+LOCAL_HOLD_PREFIX = "local-"  # any other hold is Sign's
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.ledger import store
 from tests.support.sign_double import SignDouble
 from tests.support.user import User
 
@@ -21,6 +22,7 @@ def user(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(user.home))
     yield user
     user.stop_residents()
+    store.close_all()
 
 
 @pytest.fixture

@@ -90,8 +90,10 @@ def test_withheld_text_and_the_key_go_nowhere(user, sign, host):
         assert sign.info["api_key"] not in result.stderr
     assert len(sign.requests) == len(calls)
     assert "MARKER" not in json.dumps(sign.requests)
-    for file in filter(lambda path: path.is_file(), user.home.rglob("*")):
+    assert len(user.entries()) == len(calls)
+    for file in user.ledger.parent.iterdir():
         assert b"MARKER" not in file.read_bytes()
+        assert sign.info["api_key"].encode() not in file.read_bytes()
 
 
 def test_an_unclassified_tool_is_never_sent(user, sign):

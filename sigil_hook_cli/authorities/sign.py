@@ -18,7 +18,6 @@ _TIME_TO_RECORD_SECONDS = 0.5
 
 
 def requests_for(call: Call, settings: Settings) -> list[JsonObject]:
-    call = call._replace(task_id=call.task_id or str(uuid.uuid4()))
     manifest = settings.manifest
     return [
         build_request(manifest.framework, settings.sign.agent_id, wire_intent(call, part, manifest))
@@ -40,6 +39,7 @@ def decide(call: Call, case: Case) -> Permit:
         time.monotonic() + sign.timeout_ms / 1000,
         case.invocation.deadline - _TIME_TO_RECORD_SECONDS,
     )
+    case.call = call = call._replace(task_id=call.task_id or str(uuid.uuid4()))
     permits = []
     for request in requests_for(call, case.settings):
         answer = client.authorize(

@@ -35,3 +35,10 @@ class Call(NamedTuple):
     binding_profile: str
     task_id: str | None
     context: dict[str, str]
+
+    def as_json(self) -> JsonObject:
+        return self._asdict() | {"parts": [part._asdict() for part in self.parts]}
+
+    @classmethod
+    def from_json(cls, data: JsonObject) -> "Call":
+        return cls(**data)._replace(parts=tuple(Part(**part) for part in data["parts"]))

@@ -1,6 +1,7 @@
 """Projection: the few fields of a call that a policy may read. A digest stands for the rest."""
 
 import hashlib
+import json
 import re
 from typing import Any
 
@@ -16,6 +17,7 @@ from sigil_hook_cli.verdicts import Denial
 
 _TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
 _MAX_CONTEXT_BYTES = 8192
+_REWORDED = ("description", "timeout")  # a model that repeats a command seldom repeats these
 
 
 def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: Resolver) -> Call:
@@ -35,6 +37,15 @@ def task_id(session: str | None) -> str | None:
     if session is None or _TASK_ID.fullmatch(session):
         return session
     return hashlib.sha256(session.encode(errors="replace")).hexdigest()
+
+
+def approval_binding(use: ToolUse, call: Call, cwd: str) -> str:
+    """What an approval is for. Unlike the canonical forms, this rounds and normalises nothing."""
+    is_shell = all(part.intent["action"] == "bash" for part in call.parts)
+    ignored = _REWORDED if is_shell else ()
+    tool_input = {key: value for key, value in use.input.items() if key not in ignored}
+    text = json.dumps([use.name, use.server, cwd, tool_input], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:

@@ -2,6 +2,8 @@
 
 # With their summaries, so that --help imports none of them.
 COMMANDS = {
+    "log": "Show, verify, replay or prune the record of decisions.",
+    "holds": "Approve or deny the calls that wait for you.",
     "warrant": "Work with a Warrant, the policy file.",
     "manifest": "Print a host's inventory of tools, or check a document against it.",
     "digest": "Print the sigil-canon/1 digest of a JSON value.",

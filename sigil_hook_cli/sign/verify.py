@@ -109,14 +109,14 @@ def verify(
     return Verified(decision, Permit("verified", expected.policy_hash), evidence)
 
 
-def verify_evidence(evidence: JsonObject) -> str:
-    """Verify a recorded answer again, with its recorded key and clock. Return its decision."""
+def verify_evidence(evidence: JsonObject) -> Verified:
+    """Verify a recorded answer again, with its recorded key and clock."""
     for name in Expected._fields:
         _need(isinstance(evidence.get(name), str), "malformed", f"the evidence has no {name}")
     _need(_is_integer(evidence.get("clock")), "malformed", "the evidence has no clock")
     expected = Expected(*(evidence[name] for name in Expected._fields))
     keys = jwks.only_key(evidence.get("jwk"))
-    return verify(evidence, expected, keys, evidence["clock"]).decision
+    return verify(evidence, expected, keys, evidence["clock"])
 
 
 def _open(body: JsonObject, name: str, keys: jwks.Keys, now: int) -> jws.Jws:

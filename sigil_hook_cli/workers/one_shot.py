@@ -27,10 +27,12 @@ def serve(channel: _socket.socket, request: Any) -> None:
         site.main()  # finds our dependencies: the part of Python's start that the launcher skipped
 
     from sigil_hook_cli.gate import gate
+    from sigil_hook_cli.ledger.store import close_all
     from sigil_hook_cli.workers.reply import read_request, reply_for
 
     payload, invocation = read_request(request)
     decision = gate(payload, invocation)
+    close_all()
     if decision.case and decision.case.session and decision.case.settings.resident:
         from sigil_hook_cli.workers import residency
 

@@ -62,7 +62,7 @@ def test_every_fault_is_denied_and_sent_once(sign, ask, exchanges_end, fault):
 )
 def test_evidence_verifies_offline_unless_changed(ask, command, decision):
     evidence = json.loads(json.dumps(ask(command).evidence))
-    assert verify_evidence(evidence) == decision
+    assert verify_evidence(evidence).decision == decision
     for name in ("origin", "policy_hash", "tx_commit", "nonce", "status", "jwk", "clock"):
         for value in ("0" * 64, 1, None, [], {}):
             with pytest.raises(VerificationError):

@@ -1,9 +1,11 @@
 """Runs the installed executable as a user would, in a home of their own."""
 
+import contextlib
 import json
 import os
 import pty
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
@@ -18,6 +20,7 @@ from sigil_hook_cli.workers import residency
 ROOT = Path(__file__).resolve().parents[2]
 HOOK = str(Path(sys.executable).with_name("sigil-hook"))
 CONFIG_HOME = "Library/Application Support" if sys.platform == "darwin" else ".config"
+STATE_HOME = CONFIG_HOME if sys.platform == "darwin" else ".local/state"
 
 
 def reason_in(stdout):
@@ -31,6 +34,10 @@ def reason_in(stdout):
 
 def code_of(reason):
     return reason and reason.partition(":")[0]
+
+
+def hold_in(reason):
+    return reason.rpartition("(hold_id: ")[2].removesuffix(")")
 
 
 def wait_for(condition, seconds=20):
@@ -55,6 +62,7 @@ class User:
         self.project = self.home / "project"
         (self.project / ".git").mkdir(parents=True)
         self.config = self.home / CONFIG_HOME / "sigil-hook" / "config.toml"
+        self.ledger = self.home / STATE_HOME / "sigil-hook" / "ledger.db"
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
 
     def configure(self, text):
@@ -126,6 +134,16 @@ class User:
     def code(self, payload, *flags, env=None):
         outcome = self.decide(payload, *flags, env=env).outcome
         return outcome.code if isinstance(outcome, Denial) else None
+
+    def entries(self, *flags):
+        return [json.loads(line) for line in self.run("log", "--json", *flags).stdout.splitlines()]
+
+    def sql(self, statement, *values):
+        with contextlib.closing(sqlite3.connect(self.ledger)) as connection, connection:
+            return connection.execute(statement, values).fetchall()
+
+    def approve(self, hold_id, answer="y"):
+        return self.run_on_terminal("holds", "approve", hold_id, typed=answer + "\n")
 
     def residents(self):
         return [found for found in residency.running(self.env) if os.path.exists(found.socket)]

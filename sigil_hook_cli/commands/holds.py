@@ -1,0 +1,111 @@
+import time
+
+import click
+
+from sigil_hook_cli.commands.display import echo_fields, echo_row, gist, local_time, need_terminal
+from sigil_hook_cli.commands.log.shared import ledger_flags, the_ledger
+from sigil_hook_cli.commands.options import echo_json, json_option
+from sigil_hook_cli.ledger import holds
+from sigil_hook_cli.ledger.store import Ledger
+from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.verdicts import LOCAL_HOLD_PREFIX
+
+_WIDTHS = (18, 8, 19, 12)
+
+
+@click.group("holds")
+def command() -> None:
+    """Approve or deny the calls that wait for you on this machine.
+
+    \b
+    Example:
+      sigil-hook holds approve local-3f9a1c07b2e4
+    """
+
+
+@command.command("list")
+@json_option
+@ledger_flags
+def list_holds(as_json: bool) -> None:
+    """List the holds that are pending, or approved and not yet used.
+
+    \b
+    Example:
+      sigil-hook holds list
+    """
+    ledger, found = the_ledger(), []
+    if ledger.exists():
+        with ledger.reading() as connection:
+            found = holds.all_open(connection, time.time())
+    if as_json:
+        shown = ("id", "state", "created", "expires")
+        echo_json([{key: getattr(hold, key) for key in shown} | hold.details() for hold in found])
+    elif not found:
+        click.echo("No call is waiting.")
+    else:
+        echo_row(("Hold", "State", "Expires", "Tool", "Call"), _WIDTHS)
+        for hold in found:
+            details = hold.details()
+            call = ", ".join(map(gist, details["call"]))
+            echo_row(
+                (hold.id, hold.state, local_time(hold.expires), details["tool"], call), _WIDTHS
+            )
+
+
+@command.command()
+@click.argument("hold_id", metavar="ID")
+@ledger_flags
+def approve(hold_id: str) -> None:
+    """Show a held call and, if you confirm, permit that exact call once within 24 hours.
+
+    \b
+    Example:
+      sigil-hook holds approve local-3f9a1c07b2e4
+    """
+    ledger = the_ledger()
+    hold = _find_open(ledger, hold_id)
+    need_terminal("Approving a call")
+    echo_fields(hold.details())
+    click.confirm("Allow this exact call once?", abort=True)
+    _resolve(ledger, hold, holds.APPROVED)
+    click.echo("Approved. Tell the agent to repeat the call.")
+
+
+@command.command()
+@click.argument("hold_id", metavar="ID")
+@ledger_flags
+def deny(hold_id: str) -> None:
+    """Close a hold, or take back an approval that has not been used.
+
+    \b
+    Example:
+      sigil-hook holds deny local-3f9a1c07b2e4
+    """
+    ledger = the_ledger()
+    _resolve(ledger, _find_open(ledger, hold_id), holds.DENIED)
+    click.echo("Denied.")
+
+
+def _find_open(ledger: Ledger, hold_id: str) -> holds.Hold:
+    if not hold_id.startswith(LOCAL_HOLD_PREFIX):
+        raise click.ClickException(
+            f"{quoted(hold_id)} is not a local hold, whose id starts with {LOCAL_HOLD_PREFIX}. "
+            "Sign's holds are resolved only at Sigil Command."
+        )
+    hold = None
+    if ledger.exists():
+        with ledger.reading() as connection:
+            hold = holds.get(connection, hold_id)
+    if hold is None:
+        raise click.ClickException(f"There is no hold {quoted(hold_id)} in {ledger.path}.")
+    if hold.state not in (holds.PENDING, holds.APPROVED):
+        raise click.ClickException(f"That hold was already {hold.state}.")
+    if hold.expires <= time.time():
+        raise click.ClickException("That hold has expired. Repeating the call opens a new one.")
+    return hold
+
+
+def _resolve(ledger: Ledger, hold: holds.Hold, state: str) -> None:
+    with ledger.writing() as connection:
+        if not holds.resolve(connection, hold.id, state, time.time()):
+            raise click.ClickException("That hold was closed in the meantime.")

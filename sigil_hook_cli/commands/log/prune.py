@@ -1,0 +1,19 @@
+import click
+
+from sigil_hook_cli.commands.display import moment
+from sigil_hook_cli.commands.log import shared
+from sigil_hook_cli.ledger import audit
+
+
+@click.command("prune")
+@click.option("--before", type=moment, required=True, help="Such as 90d or 2027-01-31.")
+@shared.ledger_flags
+def command(before: float) -> None:
+    """Remove old entries. What remains still verifies; counters and open holds stay.
+
+    \b
+    Example:
+      sigil-hook log prune --before 90d
+    """
+    ledger = shared.the_ledger()
+    click.echo(f"Entries removed: {audit.prune(ledger, before) if ledger.exists() else 0}")

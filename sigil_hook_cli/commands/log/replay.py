@@ -1,0 +1,65 @@
+import collections
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sigil_hook_cli.commands.log import shared
+from sigil_hook_cli.commands.options import echo_json, inert, json_option
+from sigil_hook_cli.ledger import chain
+
+if TYPE_CHECKING:
+    from sigil_hook_cli.replay import Replayed
+
+_MAX_SUMMARY = 200
+
+
+@click.command("replay")
+@click.option("--warrant", metavar="FILE", help="Show what this Warrant would have changed.")
+@shared.filter_options
+@json_option
+@shared.ledger_flags
+def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
+    """Decide the recorded calls again, offline. Exit 1 on any difference.
+
+    Input errors and outages are skipped.
+
+    \b
+    Example:
+      sigil-hook log replay --since 7d --warrant new-warranty.md
+    """
+    counts = collections.Counter(same=0, different=0, skipped=0)
+    differences = []
+    for replayed in _replay(warrant, chain.Filter(**filters)):
+        entry, then, now, rule = replayed
+        if now is None or now == then:
+            counts["skipped" if now is None else "same"] += 1
+            continue
+        counts["different"] += 1
+        call = shared.summary(entry.details())[:_MAX_SUMMARY]
+        if as_json:
+            verdicts = {"then": then._asdict(), "now": now._asdict(), "rule": rule}
+            differences.append({"seq": entry.seq, "tool": entry.tool, "call": call, **verdicts})
+        else:
+            click.echo(inert(f"Entry {entry.seq}, {entry.tool}: {call}"))
+            was, would_be = (" ".join(filter(None, each)) for each in (then, now))
+            click.echo(inert(f"  was {was}, now {would_be}" + (f" ({rule})" if rule else "")))
+    if as_json:
+        echo_json({**counts, "differences": differences})
+    else:
+        click.echo(", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
+    sys.exit(1 if counts["different"] else 0)
+
+
+def _replay(warrant: str | None, wanted: chain.Filter) -> Iterator["Replayed"]:
+    # Imported here so that `log` itself does not wait for them.
+    from sigil_hook_cli.authorities.local import load_warrant_file
+    from sigil_hook_cli.replay import Replay
+
+    ledger = shared.the_ledger()
+    trial = load_warrant_file(os.path.abspath(warrant)) if warrant else None
+    if ledger.exists():
+        with ledger.reading() as connection:
+            yield from Replay(connection, trial).run(wanted)

@@ -1,0 +1,67 @@
+"""What the ledger's commands share."""
+
+import datetime
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from sigil_hook_cli.commands.display import gist, moment
+from sigil_hook_cli.commands.options import F, hook_flags, invocation
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.ledger.store import Ledger
+from sigil_hook_cli.settings.load import load_settings
+
+ledger_flags = hook_flags("--state-dir")
+_VERDICTS = {
+    **dict.fromkeys(("allowed", "allow"), chain.ALLOWED),
+    **dict.fromkeys(("denied", "deny"), chain.DENIED),
+    **dict.fromkeys(("pending", "hold"), chain.PENDING),
+    "event": chain.EVENT,
+}
+
+
+def the_ledger() -> Ledger:
+    return Ledger(load_settings(invocation()).state_dir)
+
+
+def filter_options(function: F) -> F:
+    """Their values are the fields of a `chain.Filter`."""
+    options: list[Callable[[F], F]] = [
+        click.option("--session", metavar="ID", help="Only this session's entries."),
+        click.option("--tool", metavar="NAME", help="Only calls of this tool."),
+        click.option(
+            "--verdict",
+            type=click.Choice(list(_VERDICTS), case_sensitive=False),
+            callback=lambda _context, _option, word: _VERDICTS.get(word),
+            help="Only entries with this verdict.",
+        ),
+        click.option("--since", type=moment, help="Such as 30m, 7d or 2027-01-31."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def details_of(entry: chain.Entry) -> JsonObject:
+    try:
+        return dict(entry.details())
+    except (ValueError, TypeError):
+        message = f"Entry {entry.seq} is damaged. Run: sigil-hook log verify"
+        raise click.ClickException(message) from None
+
+
+def as_json(entry: chain.Entry) -> dict[str, Any]:
+    columns = entry._asdict()
+    del columns["body"]
+    columns["time"] = datetime.datetime.fromtimestamp(entry.time, datetime.UTC).isoformat()
+    return columns | details_of(entry)
+
+
+def summary(details: JsonObject) -> str:
+    if "event" in details:
+        return " ".join(str(details[key]) for key in ("event", "hold_id") if key in details)
+    if "call" not in details:
+        return str(details.get("message"))
+    return ", ".join(gist(part["projection"] | part["intent"]) for part in details["call"]["parts"])
