@@ -1,0 +1,1 @@
+"""Following shell text: repair, parse, expand, and hand each command to the table."""
