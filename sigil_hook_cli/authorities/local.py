@@ -3,29 +3,31 @@
 import functools
 from collections.abc import Mapping
 
-from sigil_hook_cli.calls import mcp
 from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.messages import quoted
 from sigil_hook_cli.paths import Resolver
 from sigil_hook_cli.settings.file import read_file
 from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.evaluate import (
-    EVERY_ARGUMENT,
     Evaluation,
     evaluate,
     mcp_arguments_named,
 )
+from sigil_hook_cli.warrant.lint.traps import first_lost_rule
 from sigil_hook_cli.warrant.model import Warrant, WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
 from sigil_hook_cli.warrant.rules.call import first_match
+from sigil_hook_cli.warrant.text import without_quotations
+from sigil_hook_cli.warrant.withheld import exposing_line, is_never_exposed, tool_in_scope
+
+_MAX_RULE_CHARACTERS = 500
 
 
 def load_warrant(settings: Settings) -> Warrant:
-    return load_warrant_file(settings.warrant)
+    return load_warrant_file(settings.warrant, settings.public_key)
 
 
 def load_warrant_file(path: str, public_key: str | None = None) -> Warrant:
@@ -34,16 +36,42 @@ def load_warrant_file(path: str, public_key: str | None = None) -> Warrant:
     except OSError as error:
         message = f"The Warrant {path} cannot be read: {error.strerror}."
         raise Denial("SIGIL_CONFIG_MISSING", message) from None
+    return read_warrant(data, path, public_key)
+
+
+@functools.lru_cache(maxsize=4)
+def read_warrant(data: bytes, path: str, public_key: str | None = None) -> Warrant:
+    """Refuses a Warrant that would run without one of its rules. Only `rule` quotes the file."""
+    if public_key is not None:
+        data = _verified(data, path, public_key)
     try:
-        return _parse(data)
+        warrant = parse_warrant(data)
     except WarrantError as error:
-        # The problem may quote the Warrant, so the agent gets only where it is.
-        where = f" at line {error.line}" if error.line else ""
-        message = f"The Warrant {path} is invalid{where}."
-        raise Denial("SIGIL_WARRANTY_INVALID", message, rule=str(error)) from None
+        problem = without_quotations(error.problem)
+        raise _invalid(path, error.line, problem, rule=str(error)) from None
+    if lost := first_lost_rule(warrant):
+        text = data.decode().split("\n")[(lost.line or 1) - 1]
+        rule = f"line {lost.line}: {text.strip()[:_MAX_RULE_CHARACTERS]}"
+        raise _invalid(path, lost.line, f"{lost.cause}; {lost.fix}", rule=rule)
+    return warrant
 
 
-_parse = functools.lru_cache(maxsize=4)(parse_warrant)
+def _verified(data: bytes, path: str, public_key: str) -> bytes:
+    from sigil_hook_cli.warrant.envelope import SignatureError
+    from sigil_hook_cli.warrant.signature import verified_payload  # cryptography is slow to import
+
+    try:
+        return verified_payload(data, public_key)
+    except SignatureError as error:
+        message = f"The Warrant {path} needs the operator's signature, but {error}."
+        raise Denial("SIGIL_WARRANTY_SIGNATURE_INVALID", message) from None
+
+
+def _invalid(path: str, line: int | None, problem: str, *, rule: str) -> Denial:
+    where = f" at line {line}" if line else ""
+    stop = "" if problem.endswith("?") else "."
+    message = f"The Warrant {path} is invalid{where}: {problem}{stop}"
+    return Denial("SIGIL_WARRANTY_INVALID", message, rule=rule)
 
 
 def decide(
@@ -70,27 +98,18 @@ def refuse_withheld_arguments(
     warrant: Warrant, call: Call, tools: Mapping[str, ToolSetting]
 ) -> None:
     """A rule on an argument that is withheld would never fire, so it must not look enforced."""
-    exposed = {name for setting in tools.values() for name in setting.arguments}
     as_mcp = next((part for part in call.parts if part.effect == "mcp"), None)
     for argument, scope, rule in mcp_arguments_named(warrant):
-        tool = _tool_in_scope(scope)
-        is_withheld = argument not in exposed and not (argument == EVERY_ARGUMENT and exposed)
+        tool = tool_in_scope(scope)
+        is_withheld = is_never_exposed(argument, tools)
         if as_mcp and first_match([scope or "*"], as_mcp.intent["action"]):
             tool = call.tool
             is_given = argument in as_mcp.projection["argument_keys"]
             is_withheld |= is_given and argument not in tools.get(tool, ToolSetting()).arguments
         if is_withheld:
-            line = f"{quoted(tool)} = {{ arguments = [{quoted(argument)}] }}"
+            line = exposing_line(tool, argument)
             message = (
                 "The Warrant reads an MCP argument whose value is withheld. To expose it, "
                 f"add {line} under [tools] in the sigil-hook settings."
             )
             raise Denial("SIGIL_WARRANTY_INVALID", message, rule=rule)
-
-
-def _tool_in_scope(scope: str | None) -> str:
-    """The host's name for the tool that an action pattern names, as far as it names one."""
-    server, _, tool = (scope or "").removeprefix("mcp").strip(".*").rpartition(".")
-    if not server or (scope or "").endswith("*"):
-        server, tool = server or tool or "SERVER", "TOOL"
-    return f"mcp__{mcp.host_spelling(server)}__{tool}"

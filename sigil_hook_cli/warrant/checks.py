@@ -90,7 +90,7 @@ def _operations(block: ParsedBlock) -> Fields:
     allowed = set(block.fields.get("allowedOperations", ()))
     for operation in block.fields.get("requireApproval", ()):
         if allowed and operation not in allowed:
-            problem = f"{operation} needs approval but is not allowed; add it to allowed_operations"
+            problem = f"{shown(operation)} is held but not allowed; add it to allowed_operations"
             raise block.error(problem, "requireApproval")
     return block.fields
 

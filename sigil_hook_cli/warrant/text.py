@@ -1,5 +1,7 @@
 """The Warrant's own idea of whitespace, quotes and digits, which is JavaScript's."""
 
+import re
+
 WHITESPACE = (
     "\t\n\v\f\r \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
@@ -40,3 +42,8 @@ def suggestion(found: str, known: list[str]) -> str:
 
     close = get_close_matches(found[:MAX_SHOWN_CHARACTERS].lower(), known, n=1)
     return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
+
+
+def without_quotations(problem: str) -> str:
+    """An error's text with every piece that `shown` quoted left out."""
+    return re.sub(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""", '"..."', problem)

@@ -1,13 +1,19 @@
+"""The `warrant` commands."""
+
 from pathlib import Path
 
 import click
 
 from sigil_hook_cli.commands.options import hook_flags, inert
+from sigil_hook_cli.commands.warrant import check, signing, verdicts
 from sigil_hook_cli.warrant.model import WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
 
 
-@click.group("warrant")
+@click.group(
+    "warrant",
+    commands=[check.check, verdicts.run_cases, signing.keygen, signing.sign, signing.verify],
+)
 def command() -> None:
     """Work with a Warrant, the policy file.
 

@@ -1,0 +1,70 @@
+"""What a host's calls can carry, by its manifest and the `[tools]` in the settings."""
+
+from collections.abc import Mapping
+
+from sigil_hook_cli.calls.classify import ToolSetting, classify
+from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Manifest, ToolClass
+from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.warrant.rules.call import first_match
+
+ANY_MCP = "mcp.*"
+
+_CONTEXT = ("toolName", "toolUseId", "agentId", "agentType", "permissionMode", "cwd")
+_STAMPS = (
+    "inventoryVersion",
+    "policyProjectionDigest",
+    "executionBindingDigest",
+    "executionBindingProfile",
+)
+_MCP_FIELDS = ("metadata.serverId", "metadata.toolName", "metadata.arguments")
+_HTTP_FIELDS = ("url", "method", "host", "path", "query")
+
+
+class Host:
+    def __init__(self, manifest: Manifest, settings: Mapping[str, ToolSetting]) -> None:
+        self.name = manifest.name
+        self.tools: dict[str, list[str]] = {}  # by action
+        self.fields: dict[str, set[str]] = {}  # by action
+        self._envelope = f"metadata.{manifest.name.replace('-', '_')}"
+        is_cowork = manifest.wire == "cowork"
+        self._projection = "arguments" if is_cowork else f"{self._envelope}.projection"
+        names = (*_CONTEXT, *_STAMPS, *(["coverage"] if is_cowork else []))
+        self._common = {"action", "task_id", *(f"{self._envelope}.{name}" for name in names)}
+        for tool, classes in manifest.tools.items():
+            for name in classes:
+                self._add(tool, manifest.classes[name])
+        for tool, setting in settings.items():
+            if setting.tool_class not in (MCP, EXCLUDED):
+                use = ToolUse(name=tool, input={}, session=None, server=None, context={})
+                for found in classify(use, manifest, settings):
+                    self._add(tool, found.tool_class)
+        self._add("every MCP tool", manifest.classes[MCP])
+
+    def actions(self, pattern: str) -> list[str]:
+        """The host's actions that a pattern can match."""
+        if pattern.startswith("mcp."):
+            return [ANY_MCP]
+        return [action for action in self.fields if first_match([pattern], action)]
+
+    def carries(self, action: str, path: str) -> bool:
+        """Whether the field, or an object around it, can be in an intent with this action."""
+        nested = ("metadata.arguments.", f"{self._projection}.argument_keys.")
+        if action == ANY_MCP and path.startswith(nested):
+            return True
+        return any(f"{field}.".startswith(f"{path}.") for field in self.fields[action])
+
+    def _add(self, tool: str, tool_class: ToolClass) -> None:
+        action = ANY_MCP if tool_class.effect.startswith("mcp") else tool_class.action
+        roles = {field.role for field in tool_class.fields}
+        fields = self._common | {f"{self._projection}.{field.name}" for field in tool_class.fields}
+        fields |= roles & {"command", "url"}
+        if action in ("file_read", "file_write"):
+            fields.add("path")
+        if action == ANY_MCP:
+            fields.update(_MCP_FIELDS)
+        self.fields.setdefault(action, set()).update(fields)
+        if tool not in self.tools.setdefault(action, []):
+            self.tools[action].append(tool)
+        if "method" in roles:
+            self.fields.setdefault("http", set()).update(fields, _HTTP_FIELDS)
+            self.tools.setdefault("http", []).append(f"{tool} with a method")

@@ -1,0 +1,62 @@
+"""Ed25519 signatures on a Warrant. Slow to import, so only for an operator who set a key."""
+
+import contextlib
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from sigil_hook_cli.formats.jws import JwsError, decode_base64url, encode_base64url
+from sigil_hook_cli.warrant import envelope
+from sigil_hook_cli.warrant.envelope import Envelope, EnvelopeError, SignatureError
+
+_SPKI_PREFIX = bytes.fromhex("302a300506032b6570032100")
+_KEY_BYTES = 32
+
+
+def public_text(key: Ed25519PrivateKey) -> str:
+    return encode_base64url(key.public_key().public_bytes_raw())
+
+
+def signed(data: bytes, key: Ed25519PrivateKey) -> bytes:
+    payload = envelope.payload_to_sign(data)
+    return envelope.join(payload, encode_base64url(key.sign(payload)))
+
+
+def verified_payload(data: bytes, public_key: str) -> bytes:
+    """The bytes that the key signed. Only these may be parsed."""
+    key = _read_public_key(public_key)
+    if envelope.split(data).signature is None:
+        raise EnvelopeError("UNEXPECTED_HEADER")
+    if payload := _signed_part(data, key):
+        return payload
+    with_lf = data.replace(b"\r\n", b"\n")
+    if _signed_part(with_lf, key) or _signed_part(with_lf.replace(b"\n", b"\r\n"), key):
+        raise SignatureError(
+            "its line endings were converted between LF and CRLF after it was signed",
+            "convert them back or sign it again, and mark the file -text in .gitattributes",
+        )
+    raise SignatureError(
+        "its signature does not match: the file changed after signing, or another key signed it",
+        "review the file, then sign it with `sigil-hook warrant sign`",
+    )
+
+
+def _signed_part(data: bytes, key: Ed25519PublicKey) -> bytes | None:
+    for split in (envelope.split, envelope.split_strict):
+        with contextlib.suppress(EnvelopeError, JwsError, InvalidSignature):
+            found: Envelope = split(data)
+            key.verify(decode_base64url(found.signature or ""), found.payload)
+            return found.payload
+    return None
+
+
+def _read_public_key(text: str) -> Ed25519PublicKey:
+    """32 raw bytes or their DER SPKI form, in base64url."""
+    with contextlib.suppress(JwsError):
+        raw = decode_base64url(text.strip()).removeprefix(_SPKI_PREFIX)
+        if len(raw) == _KEY_BYTES:
+            return Ed25519PublicKey.from_public_bytes(raw)
+    raise SignatureError(
+        "the public key is not an Ed25519 key in base64url",
+        "give the 43 characters that `sigil-hook warrant keygen` printed",
+    )
