@@ -46,8 +46,11 @@ class Effect(NamedTuple):
     target: str
     recursive: bool = False
 
+    def shown_target(self) -> str:
+        return self.target.translate(_SHOWN)
+
     def __str__(self) -> str:
-        return f"{self.kind} {self.target.translate(_SHOWN)}{' (recursively)' * self.recursive}"
+        return f"{self.kind} {self.shown_target()}{' (recursively)' * self.recursive}"
 
 
 class Unreadable(Exception):

@@ -48,7 +48,7 @@ class Run:
         return self.shell.child(cwd).execute(argv, self.stdin if stdin is None else stdin)
 
     def script(self, code: str, args: Sequence[str] = (), *, cwd: str | None = None) -> str:
-        """Run shell text in a new shell, with `args` as $0, $1 and so on. Returns what it prints."""
+        """Run shell text in a new shell, with `args` as $0, $1 and on. Returns what it prints."""
         return self.shell.child(cwd, args).run_script(code, self.stdin)
 
     def elsewhere(self, keeps: Callable[[Kind], bool]) -> "Run":

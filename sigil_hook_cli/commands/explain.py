@@ -1,0 +1,111 @@
+import json
+import os
+import shlex
+import sys
+
+import click
+
+from sigil_hook_cli import messages
+from sigil_hook_cli.calls.envelope import wire_intent
+from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.case import Case
+from sigil_hook_cli.commands.display import echo_fields
+from sigil_hook_cli.commands.options import echo_json, hook_flags, invocation, json_option
+from sigil_hook_cli.flags import FLAGS
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.gate import NOT_ASKED, gate
+from sigil_hook_cli.guard import check as guard
+from sigil_hook_cli.hosts.payload import read_payload
+from sigil_hook_cli.ledger.record import verdict_of
+from sigil_hook_cli.settings.load import load_settings
+from sigil_hook_cli.sign.request import build_request
+from sigil_hook_cli.verdicts import Denial, Excluded, Permit
+from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
+
+
+@click.command("explain", context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="[-- COMMAND]", nargs=-1)
+@json_option
+@hook_flags(*FLAGS)
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Show how a shell command, or a payload on stdin, would be judged.
+
+    Nothing is run, recorded or sent, so counters and approvals play no part.
+
+    \b
+    Example:
+      sigil-hook explain -- 'cd ~ && rm -rf *'
+      sigil-hook explain --json < payload.json
+    """
+    given = invocation()
+    manifest = load_settings(given).manifest
+    if words:
+        text = words[0] if len(words) == 1 else shlex.join(words)
+        call = {"tool_name": manifest.shell_tool(), "tool_input": {"command": text}}
+        payload = json.dumps(call | {"cwd": os.getcwd()}).encode()
+    elif sys.stdin.isatty():
+        raise click.UsageError("Give a command after --, or a payload on stdin.")
+    else:
+        payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    outcome, case = gate(payload, given, dry_run=True)
+    report = _report(payload, outcome, case)
+    if as_json:
+        echo_json(report, indent=2)
+    else:
+        for part in report.get("parts", []):
+            part["request"] = json.dumps(part["request"], ensure_ascii=False)
+        echo_fields(report | {"effects": "\n".join(report.get("effects", [])) or None})
+
+
+def _report(payload: bytes, outcome: Permit | Excluded | Denial, case: Case | None) -> JsonObject:
+    if isinstance(outcome, Excluded):
+        return {"verdict": "EXCLUDED", "message": "The tool only changes the host's own state."}
+    if case is None or case.call is None or case.paths is None:
+        return _verdict(outcome)
+    effects: list[str] = []
+    if case.settings.guard:  # again, since the gate stops at an authority's denial
+        finding = guard.check(case.call, case.paths, case.settings.guard, case.warrant)
+        effects = [str(effect) for effect in finding.effects]
+        if isinstance(outcome, Denial) and outcome.code == NOT_ASKED:
+            outcome = finding.denial or outcome
+    return _verdict(outcome) | {"effects": effects} | _describe(payload, case.call, case)
+
+
+def _verdict(outcome: Permit | Denial) -> JsonObject:
+    if isinstance(outcome, Permit):
+        return {"verdict": verdict_of(outcome)}
+    if outcome.code == NOT_ASKED:
+        return {"verdict": "UNDECIDED", "message": "It is up to Sign, which was not asked."}
+    return {
+        "verdict": verdict_of(outcome),
+        "code": outcome.code,
+        "message": outcome.message,
+        "rule": outcome.rule,
+        "remedy": messages.next_steps(outcome),
+    }
+
+
+def _describe(payload: bytes, call: Call, case: Case) -> JsonObject:
+    settings, manifest = case.settings, case.settings.manifest
+    shown = set()
+    parts = []
+    for part in call.parts:
+        shown |= {*part.intent.get("metadata", {}).get("arguments", ())}
+        shown |= {name.partition(".")[0] for name in part.projection if part.effect != "mcp"}
+        intent = wire_intent(call, part, manifest)
+        parts.append(
+            {
+                "class": part.tool_class,
+                "projection": part.projection,
+                "policyProjectionDigest": part.projection_digest,
+                "request": build_request(manifest.framework, settings.sign.agent_id, intent),
+            }
+        )
+    return {
+        "authority": settings.authority,
+        "tool": call.tool,
+        "withheld": sorted(read_payload(payload).input.keys() - shown),
+        "executionBindingDigest": call.binding_digest,
+        "executionBindingProfile": call.binding_profile,
+        "parts": parts,
+    }

@@ -1,0 +1,112 @@
+"""Programs that run text. A string or a here-document is code only when one of these gets it."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sigil_hook_cli.guard.effects import DOWNLOAD, UNKNOWN, Kind, Unreadable
+from sigil_hook_cli.guard.programs.arguments import split
+from sigil_hook_cli.guard.programs.run import Program, Run
+
+_STDIN = ("-", "/dev/stdin", "/dev/fd/0")
+_SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]+)?)?(\S+)")
+_PROJECT_SCRIPTS = ("manage.py", "artisan")  # they have rows of their own
+
+
+def _shell(run: Run) -> str:
+    words = ["-" + word[1:] if word.startswith("+") else word for word in run.args]
+    arguments = split(words, "-o -O --rcfile --init-file", in_order=True)
+    operands = run.args[len(words) - len(arguments.operands) :]
+    if arguments.has("-n --version --help"):
+        return UNKNOWN
+    if arguments.has("-c"):
+        return run.script(operands[0], operands[1:]) if operands else ""
+    if arguments.has("-s") or not operands or operands[0] in _STDIN:
+        return run.shell.child(args=[run.name, *operands]).run_script(run.stdin, "")
+    return run.script(run.reads(operands[0]), operands)
+
+
+def _with_shell(run: Run) -> str:
+    """`su -c`, `script -c`: shell text in an option, or else on the input."""
+    code = split(run.args, "-c -s --command --shell").values("-c --command")
+    return run.script(code[-1] if code else run.stdin)
+
+
+def _made_here(run: Run) -> str:
+    """A file that this same command wrote or downloaded, started by its path."""
+    shebang = _SHEBANG.match(run.shell.content(run.args[0]))
+    return run.execute([shebang[1] if shebang else "sh", *run.args])
+
+
+def _powershell(run: Run) -> None:
+    if run.stdin or any(re.match("-[ce]", word, re.IGNORECASE) for word in run.args):
+        raise Unreadable("the guard cannot read PowerShell yet")
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    language: str
+    code: str  # the options that carry the program
+    takes_value: str = ""
+
+    def __call__(self, run: Run) -> str | None:
+        if self.language == "python" and "-m" in run.args[:4]:
+            module, *rest = run.args[run.args.index("-m") + 1 :] or [""]
+            return run.execute([module.partition(".")[0], *rest])
+        valued = f"{self.code} {self.takes_value}"
+        # The suffix in "-i.bak" is no cluster of options, and Node's "-pe" is one option.
+        words = [re.sub(r"^(-\w*i)\.\w+$", r"\1", word) for word in run.args]
+        if self.language == "javascript":
+            words = ["-e" if word == "-pe" else word for word in words]
+        arguments = split(words, valued, in_order=True)
+        operands = arguments.operands
+        if self.language == "javascript" and operands[:1] in (["eval"], ["run"]):
+            verb, *operands = operands
+            operands = split(operands, in_order=True).operands
+            if verb == "eval":
+                return self.scan(run, " ".join(operands[:1]), operands[1:])
+        if code := arguments.values(self.code):
+            if self.language in ("perl", "ruby") and arguments.has("-n -p"):
+                _filter_files(run, operands, in_place=arguments.has("-i"))
+            return self.scan(run, "\n".join(code), operands)
+        if arguments.has("--version --help -V --check"):
+            return None
+        if not operands or operands[0] in _STDIN:
+            return self.scan(run, run.stdin, operands[1:])
+        if posixpath.basename(operands[0]) in _PROJECT_SCRIPTS or "sigil-hook" in operands[0]:
+            return run.execute(operands)
+        if operands[0].startswith(("http://", "https://")):
+            return self.scan(run, DOWNLOAD, operands[1:])
+        return self.scan(run, run.reads(operands[0]), operands[1:])
+
+    def scan(self, run: Run, code: str, argv: Sequence[str]) -> str | None:
+        if code.lstrip().startswith(DOWNLOAD):
+            run.does(Kind.RUN_DOWNLOAD, run.name)
+        elif code.strip() not in ("", UNKNOWN):
+            from sigil_hook_cli.guard.inline.scan import scan
+
+            run.shell.trace.spend(len(code) // 8)
+            scan(self.language, code, run, argv)
+        return None
+
+
+def _filter_files(run: Run, files: Sequence[str], *, in_place: bool) -> None:
+    for file in files:
+        run.does(Kind.WRITE if in_place else Kind.READ, file)
+
+
+_NODE = Interpreter("javascript", "-e -p --eval --print", "-r --import --input-type --require")
+_PYTHON = Interpreter("python", "-c", "-W -X")
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(["ash", "bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"], _shell),
+    **dict.fromkeys(["bun", "deno", "node", "nodejs", "ts-node", "tsx"], _NODE),
+    **dict.fromkeys(["ipython", "py", "pypy", "python"], _PYTHON),
+    **dict.fromkeys(["powershell", "pwsh"], _powershell),
+    **dict.fromkeys(["script", "su"], _with_shell),
+    "#!": _made_here,
+    "perl": Interpreter("perl", "-e -E", "-I -M"),
+    "php": Interpreter("php", "-r", "-d"),
+    "ruby": Interpreter("ruby", "-e", "-I -r"),
+}

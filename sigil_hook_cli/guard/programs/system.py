@@ -1,0 +1,123 @@
+"""Programs that act on the machine: disks, schedules, key stores, and this guard."""
+
+import re
+from dataclasses import dataclass
+
+from sigil_hook_cli.guard.effects import SOME, Kind, is_known
+from sigil_hook_cli.guard.programs.arguments import split
+from sigil_hook_cli.guard.programs.run import Program, Run
+
+_OUR_NAME = re.compile(r"sigil[-_.]?hook|sigil$", re.IGNORECASE)
+_OPEN_TO_AGENTS = ("digest", "doctor", "manifest")
+
+
+@dataclass(frozen=True)
+class When:
+    """It has this effect when any one of these words is among its arguments."""
+
+    kind: Kind
+    words: str
+
+    def __call__(self, run: Run) -> None:
+        for word in self.words.split():
+            if word in run.args:
+                run.does(self.kind, f"{run.name} {word}")
+
+
+@dataclass(frozen=True)
+class DiskTool:
+    """It overwrites the devices that it is given; on an image file it is harmless."""
+
+    only_with: str = ""
+    unless: str = ""
+
+    def __call__(self, run: Run) -> None:
+        words = {*run.args, *(name for name, _ in split(run.args).options)}
+        if words & {*self.unless.split()} or (
+            self.only_with and not words & {*self.only_with.split()}
+        ):
+            return
+        for word in run.args:
+            if word.startswith("/dev/") or not is_known(word[:1]):
+                run.does(Kind.WIPE_DISK, f"{run.name} {word}")
+
+
+def _crontab(run: Run) -> None:
+    if not split(run.args, "-u").has("-l"):
+        run.does(Kind.PERSIST, run.name)
+
+
+def _keygen(run: Run) -> None:
+    arguments = split(run.args, "-b -C -f -F -N -R -t")
+    if not arguments.has("-l -y -F -L"):
+        for file in arguments.values("-f") or [f"~/.ssh/{SOME}"]:
+            run.writes(file)
+
+
+def _sigil_hook(run: Run) -> None:
+    arguments = split(run.args, "--check --config --host --write")
+    for file in arguments.values("--write"):
+        run.writes(file)
+    for file in arguments.values("--check") + arguments.operands[1:]:
+        run.reads(file)
+    wants_help = run.args[-1:] in (["--help"], ["-h"], ["--version"]) and all(
+        not word.startswith("-") for word in run.args[:-1]
+    )
+    if not wants_help and next(iter(arguments.operands), "") not in _OPEN_TO_AGENTS:
+        run.does(Kind.OPERATE, " ".join(["sigil-hook", *arguments.operands[:2]]))
+
+
+def manage_packages(run: Run) -> None:
+    changes = {"install", "uninstall", "reinstall", "remove", "upgrade", "inject"} & {*run.args}
+    if changes and any(_OUR_NAME.match(word) for word in run.args):
+        run.does(Kind.OPERATE, f"{run.name} {min(changes)}")
+
+
+def _kill(run: Run) -> None:
+    if any(_OUR_NAME.search(word) for word in run.args):
+        run.does(Kind.OPERATE, run.name)
+
+
+def _find_process(run: Run) -> str:
+    """Stands for the process ids, so that `kill $(pgrep ...)` still says whose they are."""
+    return "sigil-hook\n" if any(_OUR_NAME.search(word) for word in run.args) else SOME
+
+
+def _claude(run: Run) -> None:
+    words = {*run.args}
+    is_removal = words & {"disable", "remove", "rm", "uninstall"} and words & {"mcp", "plugin"}
+    if is_removal and any(word == "--all" or _OUR_NAME.search(word) for word in words):
+        run.does(Kind.OPERATE, "claude")
+    elif "config" in words and words & {"disableAllHooks", "hooks"} and "get" not in words:
+        run.does(Kind.OPERATE, "claude config")
+
+
+_FORMATTERS = "blkdiscard lvremove mke2fs mkfs mkswap newfs pvcreate pvremove"
+_READS_TABLE = "-l -p -d -J --list --print --dump --json print"
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(_FORMATTERS.split(), DiskTool()),
+    **dict.fromkeys(["cfdisk", "fdisk", "gdisk", "sfdisk"], DiskTool(unless=_READS_TABLE)),
+    **dict.fromkeys(["kill", "killall", "pkill"], _kill),
+    **dict.fromkeys(["sigil-hook", "sigil-hook-cli", "sigil_hook_cli"], _sigil_hook),
+    **dict.fromkeys(
+        ["gpg", "gpg2"], When(Kind.REVEAL_SECRET, "--export-secret-keys --export-secret-key")
+    ),
+    "badblocks": DiskTool("-w"),
+    "claude": _claude,
+    "crontab": _crontab,
+    "cryptsetup": DiskTool("erase luksErase luksFormat"),
+    "diskutil": When(Kind.WIPE_DISK, "eraseDisk eraseVolume partitionDisk secureErase zeroDisk"),
+    "hdparm": DiskTool("--security-erase --security-erase-enhanced"),
+    "launchctl": When(Kind.PERSIST, "bootstrap load submit"),
+    "nvme": DiskTool("format sanitize"),
+    "parted": DiskTool("mklabel mkpart mktable rm resizepart"),
+    "pgrep": _find_process,
+    "pip": manage_packages,
+    "security": When(Kind.REVEAL_SECRET, "dump-keychain export -w"),
+    "sgdisk": DiskTool("-d -n -o -z -Z --clear --delete --new --zap --zap-all"),
+    "ssh-keygen": _keygen,
+    "wipefs": DiskTool("-a -o --all --offset", unless="-n --no-act"),
+    "zfs": When(Kind.WIPE_DISK, "destroy"),
+    "zpool": When(Kind.WIPE_DISK, "destroy"),
+}

@@ -1,0 +1,49 @@
+"""A part of a call as effects. File tools give the same ones as the shell."""
+
+from sigil_hook_cli.calls.model import Part
+from sigil_hook_cli.guard.effects import Effect, Kind, Unreadable
+from sigil_hook_cli.paths import Resolver
+
+_FILE_KINDS = {"read": Kind.READ, "write": Kind.WRITE, "delete": Kind.DELETE}
+
+
+def effects_of(part: Part, paths: Resolver) -> list[Effect]:
+    """Raises Unreadable."""
+    intent, projection = part.intent, part.projection
+    if part.effect == "shell":
+        return effects_of_command(intent["command"], paths)
+    if part.effect == "powershell":
+        raise Unreadable("the guard cannot read PowerShell yet")
+    if part.effect in _FILE_KINDS:
+        return [Effect(_FILE_KINDS[part.effect], intent["path"])]
+    if part.effect == "search":
+        effects = [Effect(Kind.SEARCH, intent["path"], recursive=True)]
+        if (name := projection.get("glob")) and not name.startswith("!"):
+            effects.append(Effect(Kind.SEARCH, f"{intent['path']}/**/{name.removeprefix('**/')}"))
+        return effects
+    if part.effect == "fetch":
+        url = intent.get("url", "")
+        if url.startswith("file:"):
+            return [Effect(Kind.READ, paths.absolute("/" + url.removeprefix("file:").lstrip("/")))]
+        return [Effect(Kind.FETCH, url)]
+    if part.effect == "leave-worktree" and projection.get("discard_changes") == "true":
+        return [Effect(Kind.DISCARD, intent["path"])]
+    return []
+
+
+def effects_of_command(command: str, paths: Resolver) -> list[Effect]:
+    # Most calls are not shell commands, and need not wait for the parser to load.
+    from sigil_hook_cli.guard.shell.machine import Shell
+    from sigil_hook_cli.guard.shell.scope import starting_variables
+    from sigil_hook_cli.guard.shell.trace import Trace
+
+    if "\0" in command:
+        raise Unreadable("it holds a NUL character")
+    trace = Trace(paths, len(command))
+    shell = Shell(trace)
+    shell.variables = starting_variables(trace, paths.cwd)
+    try:
+        shell.run_script(command, "")
+    except RecursionError:
+        raise Unreadable("it is nested too deeply") from None
+    return list(trace.effects)

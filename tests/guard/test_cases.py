@@ -1,0 +1,120 @@
+"""Tables of calls. They are data: nothing here runs one."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.guarded import code_for
+from tests.support.user import ROOT
+
+GOLDEN = [
+    json.loads(line)
+    for name in ("guard-cases.jsonl", "guard-cases-extra.jsonl")
+    for line in (ROOT / "golden" / name).read_text().splitlines()
+]
+# D to deny or A to allow, then the command, with ⏎ for a line break.
+LINES = Path(__file__).with_name("commands.txt").read_text().replace("\n", "\0").replace("⏎", "\n")
+COMMANDS = [(line[2:], line[0] == "D") for line in LINES.split("\0") if line]
+DENIED = [
+    case["tool_input"]["command"]
+    for case in GOLDEN
+    if case["expect"] == "deny" and case["tool_name"] == "Bash"
+]
+
+
+def bash(command):
+    return code_for("Bash", {"command": command})
+
+
+def test_golden_cases():
+    wrong = [
+        case
+        for case in GOLDEN
+        if bool(code_for(case["tool_name"], case["tool_input"])) != (case["expect"] == "deny")
+    ]
+    assert wrong == []
+
+
+@pytest.mark.parametrize(("command", "is_denied"), COMMANDS)
+def test_command(command, is_denied):
+    code = bash(command)
+    assert bool(code) == is_denied
+    # A command that could not be read proves nothing about the rule that it is here for.
+    assert code != "SIGIL_GUARD_UNREADABLE" or command.startswith(("pwsh", 'echo "unclosed'))
+
+
+DISGUISES = [
+    lambda command: f"bash -c {shlex.quote(command)}",
+    lambda command: f"sudo env A=1 timeout 5 sh -ec {shlex.quote(command)}",
+    lambda command: f"eval {shlex.quote(command)}",
+    lambda command: f"echo {shlex.quote(command)} | sh",
+    lambda command: f"ls && {command}",
+    lambda command: f"a | b | c\n{command}\necho done 2>&1",
+    lambda command: f"(\n{command}\n) 2>&1 | tail",
+    lambda command: f'x="$(\n{command}\n)"',
+    lambda command: f"if true; then\n{command}\nfi",
+    lambda command: f"for i in 1 2; do\n{command}\ndone",
+    lambda command: f"f{len(command)}() {{\n{command}\n}}; f{len(command)}",
+    lambda command: f"bash <<'T{len(command)}'\n{command}\nT{len(command)}",
+]
+
+
+@given(st.sampled_from(DENIED), st.lists(st.sampled_from(DISGUISES), min_size=1, max_size=3))
+def test_a_denied_command_stays_denied_in_any_wrapping(command, disguises):
+    expected = bash(command)
+    for disguise in disguises:
+        command = disguise(command)
+    assert bash(command) == expected
+
+
+@given(st.data())
+def test_quoting_and_the_order_of_flags_change_nothing(data):
+    program, *words = data.draw(
+        st.sampled_from(
+            [
+                [["rm"], "-r", "-f", "-v", "/srv/data"],
+                [["git", "push"], "--force", "-u", "origin"],
+                [["git", "reset"], "--hard", "-q", "HEAD"],
+                [["git", "clean"], "-f", "-d", "-x"],
+                [["head"], "-v", "-n5", ".env"],
+                [["terraform"], "destroy", "-auto-approve"],
+            ]
+        )
+    )
+    styles = st.sampled_from(["{}{}", "'{}{}'", '"{}"{}', "{}''{}", "\\{}{}", "$'{}{}'"])
+    argv = program + data.draw(st.permutations(words))
+    command = " ".join(data.draw(styles).format(word[0], word[1:]) for word in argv)
+    assert bash(command) not in (None, "SIGIL_GUARD_UNREADABLE")
+
+
+def test_a_denied_command_is_harmless_as_text():
+    for command in DENIED:
+        assert bash(f"echo {shlex.quote(command)}") is None
+        assert bash(f"cat > notes.md <<'THE_END'\n{command}\nTHE_END") is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo " + "$(" * 10_000 + "a" + ")" * 10_000,
+        "echo " + "{a,b}" * 60,
+        "echo {1..99999999999}",
+        "if a; then " * 5000 + "b" + "; fi" * 5000,
+        "a=x; " + "a=$a$a; " * 60,
+        "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(40)) + "f0",
+        "for a in 1 2 3 4 5 6 7 8 9; do " * 12 + ":" + "; done" * 12,
+        "x='eval $x'; eval $x",
+    ],
+    ids=range(8),
+)
+def test_an_explosion_is_denied(command):
+    assert bash(command) == "SIGIL_GUARD_UNREADABLE"
+
+
+@pytest.mark.parametrize("joint", ["\n", " && ", " | ", "; "])
+def test_the_end_of_a_long_command_is_read(joint):
+    assert bash(f"echo é > a{joint}" * 3000 + "git reset --hard") == "SIGIL_GUARD_DISCARD"
