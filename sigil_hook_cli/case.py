@@ -15,6 +15,7 @@ class Case:
     invocation: Invocation
     settings: Settings
     clock: float
+    dry_run: bool
     stage: str = "input"  # how far it got: input, authority, guard, ledger
     tool: str | None = None
     session: str | None = None

@@ -1,6 +1,6 @@
 """The one way through.
 
-bytes > strict JSON > classify > project, digest > intents > authority > ledger > decision
+bytes > strict JSON > classify > project, digest > intents > authority > guard > ledger > decision
 """
 
 import contextlib
@@ -15,12 +15,15 @@ from sigil_hook_cli.calls.model import Call, ToolUse
 from sigil_hook_cli.calls.project import approval_binding, project
 from sigil_hook_cli.case import Case
 from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.guard import check as guard
 from sigil_hook_cli.hosts.payload import read_payload
 from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import Ruling, settle
-from sigil_hook_cli.paths import Resolver, normalize
+from sigil_hook_cli.paths import MAX_PATH, Resolver, normalize
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial, Excluded, Permit, as_denial
+
+NOT_ASKED = "SIGIL_DRY_RUN"
 
 
 class Decision(NamedTuple):
@@ -34,7 +37,7 @@ def gate(payload: bytes, invocation: Invocation, *, dry_run: bool = False) -> De
     A dry run records, spends and sends nothing, so it knows no counters and no approvals.
     """
     try:
-        case = Case(invocation, load_settings(invocation), clock=time.time())
+        case = Case(invocation, load_settings(invocation), time.time(), dry_run)
     except Exception as error:
         return Decision(Excluded() if _is_excluded(payload, invocation) else as_denial(error))
     ruling: Ruling | Excluded | Denial
@@ -62,6 +65,9 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     case.call = call = project(use, classes, settings.manifest, paths)
     case.stage = "authority"
     ruling = _ask_authority(call, paths, case)
+    if settings.guard:
+        case.stage = "guard"
+        ruling = ruling.held_by(guard.check(call, paths, settings.guard, case.warrant).denial)
     case.stage = "ledger"
     if ruling.hold:
         case.binding = approval_binding(use, call, paths.cwd)
@@ -77,19 +83,22 @@ def _preview(ruling: Ruling | Denial) -> Permit:
 
 def _resolver(use: ToolUse, case: Case) -> Resolver:
     cwd = use.context.get("cwd", "")
-    if "\0" in cwd:
-        raise Denial("SIGIL_INPUT_MALFORMED", "The payload's cwd holds a NUL character.")
+    if "\0" in cwd or len(cwd) > MAX_PATH:
+        raise Denial("SIGIL_INPUT_MALFORMED", "The payload's cwd is not a possible path.")
     cwd = normalize(cwd if cwd.startswith("/") else f"{case.invocation.cwd}/{cwd}")
     return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
 
 
 def _ask_authority(call: Call, paths: Resolver, case: Case) -> Ruling:
     if case.settings.authority == "sign":
+        if case.dry_run:
+            raise Denial(NOT_ASKED, "A dry run does not ask Sign.")
         from sigil_hook_cli.authorities import sign  # httpx is slow to import
 
         return Ruling(sign.decide(call, case))
     warrant = local.load_warrant(case.settings)
     local.refuse_withheld_arguments(warrant, call, case.settings.tools)
+    local.refuse_by_whole_urls(warrant, call, case.settings.manifest, paths, case.clock)
     case.warrant, case.policy_hash = warrant, warrant.hash
     return Ruling.of(local.decide(warrant, call, case.settings.manifest, paths, case.clock))
 

@@ -52,7 +52,11 @@ def _is_for_a_person(arguments: list[str]) -> bool:
         from sigil_hook_cli.commands import COMMANDS
 
         return arguments[2] in COMMANDS
-    return any(flag in arguments for flag in ("-h", "--help", "--version")) or posix.isatty(0)
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        # After a flag it may be that flag's value, and printing help would allow the call.
+        if word in ("-h", "--help", "--version") and not before.startswith("-"):
+            return True
+    return posix.isatty(0)
 
 
 def _judge(arguments: list[str]) -> bytes:
@@ -134,12 +138,23 @@ def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> objec
     try:
         if channel.recv(1) != wire.READY:
             return None
+    except TimeoutError:
+        _abandon(channel)
+        return None
     except OSError:
         return None
     channel.settimeout(None)
     wire.send(channel, request)
     reply = wire.receive(channel)
     return None if reply == (wire.DECLINE,) else (reply or "invalid")
+
+
+def _abandon(channel: _socket.socket) -> None:
+    """Spare later calls the wait for a stuck resident. If it wakes, it sees this and exits."""
+    import contextlib
+
+    with contextlib.suppress(OSError):
+        posix.unlink(channel.getpeername())
 
 
 def _ask_child(request: tuple[object, ...]) -> object:

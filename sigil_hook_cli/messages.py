@@ -1,6 +1,7 @@
 """All that the agent reads. Nothing here is ever handed the API key or the Warrant's text."""
 
 import json
+import re
 
 from sigil_hook_cli.verdicts import HOLD_REQUIRED, LOCAL_HOLD_PREFIX, Denial
 
@@ -28,6 +29,18 @@ _NEXT_STEPS = {
     "SIGIL_AUTH_FAILURE": _SET_UP,
     "SIGIL_CONFIG": _SET_UP,
     "SIGIL_DECISION_VERIFICATION_FAILED": _SET_UP,
+    "SIGIL_GUARD": "Do not work around this; tell the user what you need.",
+    "SIGIL_GUARD_DATABASE": "Use a reversible migration or a throw-away database instead.",
+    "SIGIL_GUARD_DELETE": "Delete only the files or subfolders that you need to, by name.",
+    "SIGIL_GUARD_DISCARD": "Use `git stash -u`, which keeps the work, or restore one named file.",
+    "SIGIL_GUARD_DISK": "Work on an image file instead, or leave this to the user.",
+    "SIGIL_GUARD_DOWNLOAD": "Use a package manager, or save it and show it to the user first.",
+    "SIGIL_GUARD_INFRASTRUCTURE": "Show the user a plan or a dry run instead.",
+    "SIGIL_GUARD_PERSISTENCE": "Set it for one command, or give the user the lines to add.",
+    "SIGIL_GUARD_REMOTE_HISTORY": "Push a new commit or a new branch instead.",
+    "SIGIL_GUARD_SECRET": "Use an example file such as .env.example, or ask the user.",
+    "SIGIL_GUARD_UNKNOWN_TARGET": "Restate it with the path written out.",
+    "SIGIL_GUARD_UNREADABLE": "Restate it as simpler Bash commands, one at a time.",
     "SIGIL_HOOK": _FAULT,
     "SIGIL_INPUT": _FAULT,
     "SIGIL_INPUT_MALFORMED": _RESTATE,
@@ -66,5 +79,6 @@ def reason(denial: Denial) -> str:
 
 def quoted(text: str) -> str:
     """Somebody else's text, made short and inert for use inside a message."""
+    text = re.sub(r"sk_sigil_[\w-]+", "sk_sigil_...", text)  # a key, pasted in the wrong place
     shown = text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
     return json.dumps(shown, ensure_ascii=not shown.isprintable())

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+MAX_PATH = 4096  # no system call takes a longer one
 
 
 def normalize(path: str) -> str:
@@ -30,8 +31,10 @@ class Resolver:
         self.home = home
         self.facts = {} if facts is None else facts
         self._live = facts is None
+        self._real: dict[str, str] = {}
         self._answers: dict[str, Any] = dict(self.facts)
-        self.project = normalize(project) if project else self._find_project()
+        is_inside = project and is_within(cwd, normalize(project))
+        self.project = normalize(project) if project and is_inside else self._find_project()
 
     def expand(self, text: str, cwd: str | None = None) -> str:
         """Make `text` absolute. `..` stays, since after a symlink it is not what it looks like."""
@@ -44,14 +47,31 @@ class Resolver:
 
     def real(self, path: str) -> str:
         """An absolute path with its symlinks followed. It need not exist."""
-        return self._ask("real", path, os.path.realpath, normalize(path))
+        if path not in self._real:
+            is_possible = len(path) <= MAX_PATH and "\0" not in path
+            self._real[path] = self._follow(path) if is_possible else normalize(path)
+        return self._real[path]
+
+    def _follow(self, path: str) -> str:
+        # Name by name, as the places that a call is compared with share most of their folders.
+        real = ""
+        for name in path.split("/"):
+            if name == "..":
+                real = real.rpartition("/")[0]
+            elif name and name != ".":
+                real = f"{real}/{name}"
+                real = (self._ask("link", real, _link_target, None) or real).rstrip("/")
+        return real or "/"
 
     def exists(self, path: str) -> bool:
         return self._ask("exists", path, os.path.lexists, False)
 
+    def is_folder(self, path: str) -> bool:
+        return self._ask("folder", path, os.path.isdir, False)
+
     def spellings(self, text: str) -> tuple[str, ...]:
         """Every absolute path that `text` may mean; a relative one is tried in the project too."""
-        paths = [self.expand(text), self.expand(text, self.project)]
+        paths = dict.fromkeys([self.expand(text), self.expand(text, self.project)])
         forms = [form for path in paths for form in (normalize(path), self.real(path))]
         return tuple(dict.fromkeys(forms))
 
@@ -76,3 +96,9 @@ class Resolver:
                 self.facts[key] = self._answers[key]
         answer: T = self._answers[key]
         return answer
+
+
+def _link_target(path: str) -> str | None:
+    # Asking whether it exists is quicker than the exception that `islink` would catch.
+    is_link = os.access(path, os.F_OK, follow_symlinks=False) and os.path.islink(path)
+    return os.path.realpath(path) if is_link else None

@@ -10,6 +10,8 @@ from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.guard import check as guard
+from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.chain import Entry, Filter
 from sigil_hook_cli.ledger.record import verdict_of
@@ -62,6 +64,7 @@ class Replay:
     def _decide(self, entry: Entry, details: JsonObject) -> Permit:
         call, facts = Call.from_json(details["call"]), details["facts"]
         paths = Resolver(**facts["paths"])
+        warrant = None
         if self._trial or details["authority"] == "local":
             warrant = self._trial or self._recorded_warrant(details["policy_hash"])
             manifest = load_manifest(details["manifest"]["name"])
@@ -69,6 +72,8 @@ class Replay:
             ruling = Ruling.of(local.decide(warrant, call, manifest, paths, entry.time))
         else:
             ruling = Ruling(_signs_ruling(details, call))
+        if policy := details["settings"]["guard"]:
+            ruling = ruling.held_by(guard.check(call, paths, GuardPolicy(**policy), warrant).denial)
         totals = facts.get("counters", {})
         if self._trial:  # another Warrant admits other calls, so its counters run their own course
             for charge in ruling.charges:

@@ -61,6 +61,14 @@ def test_a_rule_on_a_withheld_argument_is_refused_until_it_is_exposed(user):
     assert user.code(other) == "SIGIL_WARRANTY_INVALID"
 
 
+def test_local_rules_see_what_is_withheld_of_a_url(user):
+    user.use_warrant(WARRANT + "## custom\ndeny_string: AKIA\n")
+    assert user.code(user.payload("WebFetch", {"url": "https://h/?key=other"})) is None
+    assert user.code(user.payload("WebFetch", {"url": "https://h/?key=AKIAMARKER"}))
+    assert "MARKER" not in json.dumps(user.entries())
+    assert user.run("log", "replay").returncode == 0
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_every_fault_of_sign_is_a_denial(user, sign, fault):
     assert user.code(user.bash("ls")) is None

@@ -94,6 +94,17 @@ def decide(
     )
 
 
+def refuse_by_whole_urls(
+    warrant: Warrant, call: Call, manifest: Manifest, paths: Resolver, now: float
+) -> None:
+    """Otherwise `?key=SECRET` would carry a secret past a rule that forbids sending it."""
+    fetches = [part for part in call.parts if "url" in part.intent]
+    if call.whole_urls and fetches and "custom" in warrant.policy:
+        intents = [fetches[0].intent | {"url": url} for url in call.whole_urls]
+        parts = tuple(fetches[0]._replace(intent=intent) for intent in intents)
+        decide(warrant, call._replace(parts=parts), manifest, paths, now)
+
+
 def refuse_withheld_arguments(
     warrant: Warrant, call: Call, tools: Mapping[str, ToolSetting]
 ) -> None:

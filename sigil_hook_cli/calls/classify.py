@@ -86,14 +86,17 @@ def _is_filled(tool_class: ToolClass, use: ToolUse) -> bool:
 
 
 def _by_shape(use: ToolUse, manifest: Manifest, as_mcp: Classified) -> list[Classified]:
-    for key, name in _OPAQUE_SHAPES.items():
-        if isinstance(use.input.get(key), str) and name in manifest.classes:
-            tool_class = manifest.classes[name]
-            known = {*tool_class.withheld, *(field.name for field in tool_class.fields)}
-            shaped = Classified(tool_class, remote=True)
-            # Otherwise adding a `command` would take any MCP tool out of the MCP rules.
-            return [shaped] if use.input.keys() <= known else [shaped, as_mcp]
-    return [as_mcp]
+    """Every shape that fits, so that an added key only ever adds rules."""
+    shapes = [
+        manifest.classes[name]
+        for key, name in _OPAQUE_SHAPES.items()
+        if isinstance(use.input.get(key), str) and name in manifest.classes
+    ]
+    if not shapes:
+        return [as_mcp]
+    known = {*shapes[0].withheld, *(field.name for field in shapes[0].fields)}
+    classes = [Classified(shape, remote=True) for shape in shapes]
+    return classes if use.input.keys() <= known else [*classes, as_mcp]
 
 
 def _find_class(manifest: Manifest, setting: ToolSetting) -> ToolClass | None:

@@ -47,6 +47,11 @@ class Manifest(NamedTuple):
     tools: dict[str, tuple[str, ...]]  # each tool's classes; none if it is excluded
     remote_tools: dict[str, str]
 
+    def shell_tool(self) -> str:
+        """The host's name for its shell."""
+        shells = {name for name, found in self.classes.items() if found.effect == "shell"}
+        return next(tool for tool, names in self.tools.items() if shells & {*names})
+
 
 def host_names() -> list[str]:
     return sorted(name[:-5] for name in os.listdir(FOLDER) if name.endswith(".toml"))

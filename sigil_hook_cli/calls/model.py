@@ -35,9 +35,12 @@ class Call(NamedTuple):
     binding_profile: str
     task_id: str | None
     context: dict[str, str]
+    whole_urls: tuple[str, ...] = ()  # those that lost credentials; never sent or recorded
 
     def as_json(self) -> JsonObject:
-        return self._asdict() | {"parts": [part._asdict() for part in self.parts]}
+        data = self._asdict() | {"parts": [part._asdict() for part in self.parts]}
+        del data["whole_urls"]
+        return data
 
     @classmethod
     def from_json(cls, data: JsonObject) -> "Call":

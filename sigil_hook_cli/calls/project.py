@@ -29,7 +29,17 @@ def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: 
     except canon.CanonError as error:
         message = f"The tool's input has no canonical form: {error}."
         raise Denial("SIGIL_INPUT_MALFORMED", message) from None
-    return Call(use.name, tuple(parts), digest, profile, task_id(use.session), use.context)
+    sent = [part.intent.get("url") for part in parts]
+    whole_urls = tuple(url for url in _urls(use, classes) if url not in sent)
+    session = task_id(use.session)
+    return Call(use.name, tuple(parts), digest, profile, session, use.context, whole_urls)
+
+
+def _urls(use: ToolUse, classes: list[Classified]) -> list[str]:
+    fields = [field for found in classes for field in found.tool_class.fields]
+    values = [field_value(use.input, field.name) for field in fields if field.role == "url"]
+    urls = [url for value in values for url in (value if isinstance(value, list) else [value])]
+    return [url for url in urls if isinstance(url, str)]
 
 
 def task_id(session: str | None) -> str | None:

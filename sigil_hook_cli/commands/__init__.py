@@ -2,6 +2,7 @@
 
 # With their summaries, so that --help imports none of them.
 COMMANDS = {
+    "explain": "Show how a call would be judged, without recording or sending it.",
     "log": "Show, verify, replay or prune the record of decisions.",
     "holds": "Approve or deny the calls that wait for you.",
     "warrant": "Work with a Warrant, the policy file.",

@@ -2,12 +2,14 @@
 
 import hashlib
 import math
+import re
 from typing import Any
-from unicodedata import normalize
+from unicodedata import combining, normalize
 
 PROFILE = "sigil-canon/1"
 MAX_DEPTH = 32
 MAX_SAFE_INTEGER = 2**53 - 1
+_MAX_MARKS = 256
 
 
 class CanonError(ValueError):
@@ -57,10 +59,21 @@ def _encode(value: Any, depth: int, parts: list[bytes]) -> None:
 def _utf8(text: Any) -> bytes:
     if not isinstance(text, str):
         raise CanonError("a key is not a string")
+    if len(text) > _MAX_MARKS and not text.isascii() and _has_run_of_marks(text):
+        raise CanonError(f"a string has more than {_MAX_MARKS} combining marks in a row")
     try:
         return normalize("NFC", text).encode()
     except UnicodeEncodeError:
         raise CanonError("a string holds a lone surrogate") from None
+
+
+def _has_run_of_marks(text: str) -> bool:
+    """Normalising one takes quadratic time."""
+    for run in re.findall(f"[^\0-\u02ff]{{{_MAX_MARKS + 1},}}", text):
+        run = re.sub("[\u0f73\u0f75\u0f81]", "\u0301", run)  # these decompose into marks
+        if max(map(len, bytes(map(combining, run)).split(b"\0"))) > _MAX_MARKS:
+            return True
+    return False
 
 
 def _safe_integer(number: int | float) -> int:

@@ -9,11 +9,12 @@ import ada_url
 WITHHELD = "WITHHELD"
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*:"
 _AUTHORITY = re.compile(rf"\s*(?P<scheme>{_SCHEME}[/\\]+|//)?(?P<authority>[^/?#]*)")
-_PARAMETER = re.compile(r"(?<![^&;?])([^&;=?]+)=[^&;]+")
+_PARAMETER = re.compile(r"(?<=[&;?])([^&;=?/]++)=[^&]+")
+_NESTED_USERINFO = re.compile(r"(?<=://)[^/?&@]++@")
 _CREDENTIAL_NAME = re.compile(
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|signature|authorization"
     r"|(?:api|access|secret|private|subscription|auth|app)[-_.]?key(?:[-_.]?id)?"
-    r"|session[-_.]?id|(?:^|[-_.])(?:key|sig|auth|jwt|pass|pwd|code|bearer))\]?$",
+    r"|session[-_.]?id|(?:^|[-_.])(?:key|sig|auth|jwt|pass|pwd?|code|bearer))\]?$",
     re.IGNORECASE,
 )
 
@@ -50,7 +51,8 @@ def without_credentials(text: str) -> str:
     if "\\" in start[0] or re.search(r"[\x00-\x1f\x7f]", text.strip()):
         raise UrlError("a backslash or control character makes its host ambiguous")
     address, mark, query = _without_userinfo(text, start).partition("#")[0].partition("?")
-    return address + mark + _PARAMETER.sub(_mask, query)
+    query = _NESTED_USERINFO.sub("", query)
+    return _PARAMETER.sub(_mask, address) + _PARAMETER.sub(_mask, mark + query)
 
 
 def _without_userinfo(text: str, start: re.Match[str]) -> str:
@@ -63,7 +65,8 @@ def _without_userinfo(text: str, start: re.Match[str]) -> str:
     if url is None or not url.hostname:
         if ":" not in start["authority"] and "@" not in start["authority"]:
             return text
-        # An unescaped password may hold any delimiter, so cut at the last "@".
+        if "@" in text[start.end() :]:  # in an unescaped password, or in the path?
+            raise UrlError("it is not valid, and where its host begins cannot be told")
         return (start["scheme"] or "") + text.rpartition("@")[2]
     if not url.username and not url.password:
         return text

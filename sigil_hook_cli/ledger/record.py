@@ -91,7 +91,11 @@ def _details(case: Case, outcome: Permit | Denial, facts: JsonObject) -> JsonObj
         "policy_hash": case.policy_hash,
         "manifest": {"name": manifest.name, "version": manifest.version, "digest": manifest.digest},
         "program": __version__,
-        "settings": {"path": settings.path, "tool": settings.tools.get(case.tool or "")},
+        "settings": {
+            "path": settings.path,
+            "tool": settings.tools.get(case.tool or ""),
+            "guard": settings.guard._asdict() if settings.guard else None,
+        },
     }
     if case.call and case.paths:
         details["call"] = case.call.as_json()

@@ -24,6 +24,10 @@ class Ruling(NamedTuple):
         hold = Denial(HOLD_REQUIRED, message, rule=evaluation.hold_rule)
         return cls(evaluation.permit, hold if evaluation.hold_rule else None, evaluation.charges)
 
+    def held_by(self, denial: Denial | None) -> "Ruling":
+        """A guard's denial is a hold too, and one approval covers it and the Warrant's."""
+        return self._replace(hold=denial or self.hold)
+
 
 def settle(ruling: Ruling, totals: Mapping[str, str], is_approved: bool) -> dict[str, str]:
     """The counters' totals once the call is allowed. Raises if it is not."""

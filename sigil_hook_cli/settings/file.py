@@ -26,6 +26,9 @@ KEYS = {
     "sign.decision_record_jwk": "a JSON Web Key",
     "guard.enabled": "true or false",
     "guard.off": "a list of texts",
+    "guard.protect": "a list of paths",
+    "guard.secret": "a list of paths",
+    "guard.permit": "a list of paths",
 }
 _TYPES: dict[str, tuple[type, ...]] = {
     "text": (str,),
@@ -33,6 +36,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "true or false": (bool,),
     "a whole number": (int,),
     "a list of texts": (list,),
+    "a list of paths": (list,),
     "a JSON Web Key": (str, dict),
 }
 _TABLES = {key.partition(".")[0] for key in KEYS if "." in key} | {"tools", "results"}

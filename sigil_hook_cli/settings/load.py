@@ -6,6 +6,7 @@ the key and the policy hash, never the origin, the CA, a proxy or a switch.
 
 import json
 import os
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import platformdirs
@@ -13,10 +14,12 @@ import platformdirs
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
 from sigil_hook_cli.flags import FLAGS, Invocation, read_flags
+from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, installed_code
 from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.paths import is_within
 from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
 from sigil_hook_cli.verdicts import Denial
-from sigil_hook_cli.wire import PACKAGE
+from sigil_hook_cli.wire import PACKAGE, socket_folder
 
 APP = "sigil-hook"
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
@@ -52,6 +55,7 @@ class Settings(NamedTuple):
     public_key: str | None
     sign: SignSettings
     tools: dict[str, ToolSetting]
+    guard: GuardPolicy | None  # None if it is off
 
 
 def default_path() -> str:
@@ -66,17 +70,21 @@ def load_settings(invocation: Invocation) -> Settings:
     values = _from_file(path, named="--config" in flags) | _from_flags(flags, invocation.cwd)
 
     wants_sign = any(key.startswith("sign.") for key in values) or any(
-        name in env for name in _SIGN_VARIABLES
+        map(env.get, _SIGN_VARIABLES)
     )
     authority = values.get("authority") or manifest.default_authority
     authority = authority or ("sign" if wants_sign else "local")
     if authority not in ("local", "sign"):
         message = f'The authority is {quoted(authority)}; it must be "local" or "sign".'
         raise Denial("SIGIL_CONFIG_INVALID", message)
+    if authority == "sign" and "--warrant" in flags:
+        message = "Sign is the authority, so --warrant would be ignored. Add --authority local."
+        raise Denial("SIGIL_CONFIG_INVALID", message)
     for tool, setting in values.get("tools", {}).items():
         if problem := check_setting(tool, setting, manifest):
             raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
 
+    state_dir = values.get("state_dir") or platformdirs.user_state_dir(APP)
     return Settings(
         path=path,
         manifest=manifest,
@@ -84,11 +92,12 @@ def load_settings(invocation: Invocation) -> Settings:
         resident=values.get("resident", True),
         verbose="--verbose" in flags,
         home=os.path.normpath(env.get("HOME") or os.path.expanduser("~")),
-        state_dir=values.get("state_dir") or platformdirs.user_state_dir(APP),
+        state_dir=state_dir,
         warrant=values.get("local.warrant", STARTER_WARRANT),
         public_key=values.get("local.public_key"),
         sign=_sign_settings(values, invocation),
         tools=values.get("tools", {}),
+        guard=_guard_policy(values, path, state_dir, env),
     )
 
 
@@ -102,10 +111,13 @@ def _from_file(path: str, *, named: bool) -> dict[str, Any]:
     except OSError as error:
         raise invalid(path, f"it cannot be read ({error.strerror})") from None
     folder = os.path.dirname(path)
-    return {
-        key: _absolute(value, folder) if KEYS.get(key) == "a path" else value
-        for key, value in values.items()
-    }
+    values = dict(values)
+    for key, value in values.items():
+        if KEYS.get(key) == "a path":
+            values[key] = _absolute(value, folder)
+        elif KEYS.get(key) == "a list of paths":
+            values[key] = [_absolute(entry, folder) for entry in value]
+    return values
 
 
 def _from_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
@@ -129,6 +141,41 @@ def _from_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
 
 def _absolute(path: str, folder: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+
+def _guard_policy(
+    values: dict[str, Any], path: str, state_dir: str, env: Mapping[str, str]
+) -> GuardPolicy | None:
+    for family in values.get("guard.off", []):
+        if family not in FAMILIES:
+            problem = f"guard.off names {quoted(family)}; it may name {', '.join(FAMILIES)}"
+            raise invalid(path, problem)
+    if not values.get("guard.enabled", True):
+        return None
+    private = [os.path.dirname(default_path()), path, values.get("local.warrant")]
+    # The operator's choice of folder may hold other things, such as the project.
+    ledger = [f"{state_dir}/ledger.db{suffix}" for suffix in ("", "-wal", "-shm")]
+    private += ledger if "state_dir" in values else [state_dir]
+    private.append(socket_folder(dict(env)))
+    installed = [*installed_code(), platformdirs.user_data_dir(APP), values.get("sign.ca_file")]
+    if host_folder := env.get("CLAUDE_CONFIG_DIR"):
+        installed += [f"{host_folder}/settings.json", f"{host_folder}/.claude.json"]
+    return GuardPolicy(
+        off=values.get("guard.off", []),
+        protect=values.get("guard.protect", []),
+        secret=values.get("guard.secret", []),
+        permit=values.get("guard.permit", []),
+        private=_outermost(private),
+        installed=_outermost(installed),
+    )
+
+
+def _outermost(places: list[str | None]) -> list[str]:
+    kept: list[str] = []
+    for place in sorted(filter(None, places)):
+        if not kept or not is_within(place, kept[-1]):
+            kept.append(place)
+    return kept
 
 
 def _sign_settings(values: dict[str, Any], invocation: Invocation) -> SignSettings:

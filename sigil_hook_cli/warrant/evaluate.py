@@ -12,7 +12,7 @@ from sigil_hook_cli.verdicts import Denial, Permit
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import custom, mcp, tool_calls, web
 from sigil_hook_cli.warrant.rules.call import MODEL_INFERENCE, SCHEMA, Call, rule_text
-from sigil_hook_cli.warrant.rules.tool_calls import Spellings, blocked_path_rule
+from sigil_hook_cli.warrant.rules.tool_calls import BlockedPaths, Spellings
 from sigil_hook_cli.warrant.rules.web import blocked_domain_rule
 
 if TYPE_CHECKING:
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "EVERY_ARGUMENT",
+    "BlockedPaths",
     "Evaluation",
     "NamedArgument",
     "blocked_domain_rule",
-    "blocked_path_rule",
     "evaluate",
     "mcp_arguments_named",
     "regex_problem",

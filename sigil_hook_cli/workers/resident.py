@@ -29,6 +29,7 @@ def main() -> None:
     os.chdir(folder)
     os.umask(0o077)
     gc.freeze()  # spares every later collection the imported modules
+    gc.set_threshold(50_000, 20, 20)  # a long command makes many objects, and no cycles
     Resident(name).serve()
 
 

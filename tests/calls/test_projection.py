@@ -26,6 +26,7 @@ def test_every_captured_payload_is_classified_and_only_powershell_is_in_doubt(us
         (OPAQUE, {"command": "ls", "timeout": 5, "description": "d"}, ["Bash"]),
         (OPAQUE, {"command": "ls", "channel": "c"}, ["Bash", "MCP"]),
         (OPAQUE, {"url": "https://a.example", "prompt": "p"}, ["WebFetch"]),
+        (OPAQUE, {"command": "ls", "url": "https://a.example"}, ["Bash", "WebFetch", "MCP"]),
         (OPAQUE, {"command": ["ls"]}, ["MCP"]),
         ("mcp__workspace__bash", {"command": "ls"}, ["Bash"]),
         ("mcp__workspace__web_fetch", {"url": "https://a.example"}, ["WebFetch"]),
@@ -95,7 +96,7 @@ def test_refusals(user, tool, tool_input, flags, code):
 
 
 def test_input_that_canon_refuses_is_bound_by_its_commitment(user):
-    for value, form in [(7, canon), (0.7, commit)]:
+    for value, form in [(7, canon), (0.7, commit), ("\u0301\u0316" * 99_999, commit)]:
         call = user.decide(user.payload("mcp__a__b", {"t": value})).case.call
         assert call.binding_profile == form.PROFILE
         assert call.binding_digest == form.digest({"t": value})

@@ -132,7 +132,7 @@ def test_a_thousand_varied_decisions_replay_after_the_world_has_changed(user):
     for _ in range(1000):
         user.decide(user.payload(*chance.choice(calls), session_id=chance.choice("abc")))
     user.decide(b"{")
-    assert len({entry.get("code") for entry in user.entries()}) == 8
+    assert len({entry.get("code") for entry in user.entries()}) == 9
     link.unlink()
     user.use_warrant("## tool_calls\nallowed: http\n")
     assert user.run("log", "replay").stdout == "1000 same, 0 different, 1 skipped.\n"

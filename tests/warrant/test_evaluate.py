@@ -6,8 +6,8 @@ import pytest
 
 from sigil_hook_cli.verdicts import Denial, Permit
 from sigil_hook_cli.warrant.evaluate import (
+    BlockedPaths,
     blocked_domain_rule,
-    blocked_path_rule,
     evaluate,
     mcp_arguments_named,
 )
@@ -278,8 +278,8 @@ def test_lists_for_the_guard(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "real")
     text = f"file_write.blocked_paths: {tmp_path}/link/\nweb_fetch.blocked_domains: a.test"
     parsed = warrant(TOOLS + text)
-    assert blocked_path_rule(parsed, f"{tmp_path}/real/x", spellings).startswith("line 4")
-    assert blocked_path_rule(parsed, f"{tmp_path}/really", spellings) is None
+    assert BlockedPaths(parsed, spellings).rule_for(f"{tmp_path}/real/x").startswith("line 4")
+    assert BlockedPaths(parsed, spellings).rule_for(f"{tmp_path}/really") is None
     assert blocked_domain_rule(parsed, "X.A.test.").startswith("line 5")
 
 

@@ -1,4 +1,3 @@
-import contextlib
 import json
 import os
 import signal
@@ -71,8 +70,10 @@ def test_a_dead_or_stopped_resident_does_not_block_work(user):
     resident = user.warm_up()
     os.kill(resident.pid, signal.SIGSTOP)
     assert user.hook(user.bash("ls")) is None
-    with contextlib.suppress(ProcessLookupError):
-        os.kill(resident.pid, signal.SIGKILL)
+    assert not os.path.exists(resident.socket)
+    assert "Stopped" in user.run("resident", "stop").stdout
+    resident = user.warm_up()
+    os.kill(resident.pid, signal.SIGKILL)
     wait_for(lambda: is_gone(resident, user))
     assert user.warm_up().pid != resident.pid
 

@@ -36,20 +36,26 @@ def check(call: Call, spellings: Spellings) -> str | None:
     return call.approval_rule("tool_calls")
 
 
-def blocked_path_rule(warrant: Warrant, path: str, spellings: Spellings) -> str | None:
-    """The `file_write.blocked_paths` rule that covers any spelling of `path`, if one does."""
-    entries = warrant.policy.get("tool_calls", {}).get("fileWriteBlockedPaths")
-    if not entries:
+class BlockedPaths:
+    """`file_write.blocked_paths`, with each entry spelt out once however many paths are tried."""
+
+    def __init__(self, warrant: Warrant, spellings: Spellings) -> None:
+        self._warrant = warrant
+        self._entries: dict[str, str] = {}
+        for entry in warrant.policy.get("tool_calls", {}).get("fileWriteBlockedPaths", ()):
+            for prefix in (entry, *spellings(entry)):
+                slash = "/" if entry[-1] == "/" and prefix[-1:] != "/" else ""
+                self._entries.setdefault(prefix + slash, entry)
+        self._prefixes = tuple(self._entries)
+
+    def rule_for(self, *forms: str) -> str | None:
+        """The rule that covers any of these spellings of a path, if one does."""
+        for form in forms:
+            folder = form + "/"  # so that a folder matches its own entry
+            if folder.startswith(self._prefixes):
+                entry = self._entries[next(filter(folder.startswith, self._prefixes))]
+                return rule_text(self._warrant, "tool_calls", "file_write.blocked_paths", entry)
         return None
-    # With a slash added, a folder matches its own entry. NUL keeps one spelling from the next,
-    # so that a single search tries them all.
-    forms = "".join(f"\0{form}/" for form in (path, *spellings(path)))
-    for entry in entries:
-        for prefix in (entry, *spellings(entry)):
-            slash = "/" if entry[-1] == "/" and prefix[-1:] != "/" else ""
-            if f"\0{prefix}{slash}" in forms:
-                return rule_text(warrant, "tool_calls", "file_write.blocked_paths", entry)
-    return None
 
 
 def _check_command(call: Call, entries: Sequence[str]) -> None:
@@ -70,5 +76,5 @@ def _check_path(call: Call, spellings: Spellings) -> None:
         message = "The call has no path to check against the Warrant."
         rule = call.rule("tool_calls", "file_write.blocked_paths")
         raise Denial(BLOCKED_PATH, message, rule=rule)
-    if blocked := blocked_path_rule(call.warrant, path, spellings):
+    if blocked := BlockedPaths(call.warrant, spellings).rule_for(path, *spellings(path)):
         raise Denial(BLOCKED_PATH, "The Warrant blocks writes to this path.", rule=blocked)

@@ -1,0 +1,14 @@
+import json
+
+from tests.support.guarded import code_for
+from tests.support.vectors import vector_path
+
+
+def test_ordinary_work_is_not_blocked():
+    lines = vector_path("ordinary-commands/commands.jsonl").read_bytes().splitlines()
+    codes = [
+        code_for("Bash", {"command": case["command"]}, case.get("cwd", "/home/dev/project"))
+        for case in map(json.loads, lines)
+    ]
+    assert len(codes) - codes.count(None) <= 0.003 * len(codes)
+    assert codes.count("SIGIL_GUARD_UNREADABLE") <= 0.001 * len(codes)
