@@ -127,7 +127,8 @@ def _openssl(run: Run) -> None:
 
 
 _PRINTERS = """bzcat column comm envsubst expand fmt fold gunzip hexdump hexyl iconv join less
-lolcat more most nl od paste pbcopy pr pygmentize rev strings view xclip xsel xxd xzcat zcat zless"""
+lolcat more most nl od paste pbcopy pr pygmentize rev strings view xclip xsel xxd xzcat zcat
+zless"""
 
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(_PRINTERS.split(), Reader()),
