@@ -18,7 +18,8 @@ _EXPANSIONS = r"\\.|`|\$\(\(|\$\(|\$\{"
 _TOKENS = {
     "code": re.compile(
         _EXPANSIONS + r"""|\$'|\$"|['"\n]|\(\(|[()]|<<<[ \t]*|<<-?|<>|(?<![^\s;&|(])"""
-        r"(?:\#|case\s(?=[^\n;]{1,200}?\sin\s)|esac\b|time\s(?=\s*(?:[{(!]|for\s|while\s|if\s)))",
+        r"(?:\#|\{(?=[^\s(])|case\s(?=[^\n;]{1,200}?\sin\s)|esac\b"
+        r"|time\s(?=\s*(?:[{(!]|for\s|while\s|if\s)))",
         re.DOTALL,
     ),
     "quotes": re.compile(_EXPANSIONS + '|"', re.DOTALL),
@@ -106,6 +107,8 @@ class _Scanner:
             return "<" + HERE_STRING
         elif token.startswith("<<"):
             return self._start_heredoc(strips_tabs=token == "<<-")
+        elif token == "{":
+            return "''{"  # it starts a word, which the grammar could take for a group
         elif token == "<>":
             return ">"
         elif token.startswith("time"):
