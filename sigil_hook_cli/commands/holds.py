@@ -2,8 +2,8 @@ import time
 
 import click
 
-from sigil_hook_cli.commands.display import echo_fields, echo_row, gist, local_time, need_terminal
-from sigil_hook_cli.commands.log.shared import ledger_flags, the_ledger
+from sigil_hook_cli.commands.display import echo_fields, gist, local_time, need_terminal
+from sigil_hook_cli.commands.log.shared import echo_columns, ledger_flags, the_ledger
 from sigil_hook_cli.commands.options import echo_json, json_option
 from sigil_hook_cli.ledger import holds
 from sigil_hook_cli.ledger.store import Ledger
@@ -11,6 +11,7 @@ from sigil_hook_cli.messages import quoted
 from sigil_hook_cli.verdicts import LOCAL_HOLD_PREFIX
 
 _WIDTHS = (18, 8, 19, 12)
+_SPARE = (2,)
 
 
 @click.group("holds")
@@ -43,13 +44,12 @@ def list_holds(as_json: bool) -> None:
     elif not found:
         click.echo("No call is waiting.")
     else:
-        echo_row(("Hold", "State", "Expires", "Tool", "Call"), _WIDTHS)
+        echo_columns(("Hold", "State", "Expires", "Tool", "Call"), _WIDTHS, _SPARE)
         for hold in found:
             details = hold.details()
             call = ", ".join(map(gist, details["call"]))
-            echo_row(
-                (hold.id, hold.state, local_time(hold.expires), details["tool"], call), _WIDTHS
-            )
+            cells = (hold.id, hold.state, local_time(hold.expires), details["tool"], call)
+            echo_columns(cells, _WIDTHS, _SPARE)
 
 
 @command.command()
@@ -65,7 +65,10 @@ def approve(hold_id: str) -> None:
     ledger = the_ledger()
     hold = _find_open(ledger, hold_id)
     need_terminal("Approving a call")
-    echo_fields(hold.details())
+    details = hold.details()
+    echo_fields(details)
+    if any(part["action"] != "bash" for part in details["call"]):
+        click.echo("Contents, prompts and withheld arguments are not kept; see the agent's screen.")
     click.confirm("Allow this exact call once?", abort=True)
     _resolve(ledger, hold, holds.APPROVED)
     click.echo("Approved. Tell the agent to repeat the call.")

@@ -1,5 +1,6 @@
 """Checking the chain, and shortening it so that it still checks."""
 
+import itertools
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -11,6 +12,10 @@ from sigil_hook_cli.ledger.store import Ledger
 
 _PRUNE_BATCH = 2000
 _PAUSE_SECONDS = 0.02
+
+
+class BrokenChain(Exception):
+    """Its text is the first fault."""
 
 
 def check_chain(connection: sqlite3.Connection, known_head: str | None) -> Iterator[list[str]]:
@@ -89,13 +94,24 @@ def _last_prune(connection: sqlite3.Connection) -> tuple[int, str]:
 
 
 def prune(ledger: Ledger, before: float) -> int:
-    """Remove the entries up to the first that is not older than `before`. Returns how many."""
-    now = time.time()
-    with ledger.writing() as connection:
+    """Remove the entries up to the first that is not older than `before`. Returns how many.
+
+    Raises BrokenChain if one of them is at fault, since removing it would remove the evidence.
+    """
+    with ledger.reading() as connection:
         query = "SELECT min(seq) FROM entries INDEXED BY by_time WHERE time >= ?"
         [kept] = connection.execute(query, (before,)).fetchone()
         last = chain.get(connection, kept - 1 if kept else chain.head(connection)[0])
         if last is None:
+            return 0
+        query = "SELECT count(*) FROM entries WHERE seq <= ?"
+        [count] = connection.execute(query, (last.seq,)).fetchone()
+        for faults in itertools.islice(check_chain(connection, None), count):
+            if faults:
+                raise BrokenChain(faults[0])
+    now = time.time()
+    with ledger.writing() as connection:
+        if chain.get(connection, last.seq) != last:  # pruned or reset in the meantime
             return 0
         event = {"event": "prune", "through": last.seq, "anchor": last.hash}
         chain.append(connection, now, chain.EVENT, event)

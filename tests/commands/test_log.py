@@ -163,3 +163,65 @@ def test_prune_keeps_the_chain_the_counters_and_open_holds(user, five):
     assert user.approve(hold)[0] == 0
     user.sql("DELETE FROM entries WHERE seq = 8")
     assert user.run("log", "verify").returncode == 1
+
+
+@pytest.mark.parametrize(
+    "tampering", ["UPDATE entries SET verdict = 'ALLOWED'", "DELETE FROM entries WHERE seq = 2"]
+)
+def test_prune_does_not_hide_tampering(user, five, tampering):
+    user.sql(tampering)
+    result = user.run("log", "prune", "--before", "2999-01-01")
+    assert (result.returncode, "Entry 2 was" in result.stderr) == (1, True)
+    assert user.run("log", "verify").returncode == 1
+
+
+def test_a_filter_before_a_subcommand_is_not_dropped(user, five):
+    result = user.run("log", "--session", "s1", "prune", "--before", "2999-01-01")
+    assert (result.returncode, len(user.entries())) == (2, 5)
+
+
+@pytest.mark.parametrize("change", ["body = '{'", "body = '[]'", "time = 'x'"])
+def test_a_damaged_entry_is_named_and_hides_no_other(user, five, change):
+    user.sql(f"UPDATE entries SET {change} WHERE seq = 2")
+    table = user.run("log").stdout
+    assert ("Entry 2 is damaged" in table, "pwd" in table) == (True, True)
+    assert "Entry 2 is damaged" in user.run("log", "--json").stderr
+    assert "Traceback" not in user.run("log", "replay").stderr
+
+
+def test_verify_claims_no_more_than_it_checked(user, five):
+    printed = user.run("log", "verify").stdout
+    assert user.run("log", "verify", "--head", printed).returncode == 0
+    assert user.run("log", "verify", "--head", printed[-20:]).returncode == 2
+    assert "no ledger" in user.run("log", "verify", "--state-dir", user.project).stdout
+
+
+def test_a_trial_warrant_that_the_hook_would_refuse_does_not_pass(user, five):
+    new = user.project / "new.md"
+    new.write_text(WARRANT + "## custom\ndeny_if.metadata.arguments.env equals prod\n")
+    result = user.run("log", "replay", "--warrant", new)
+    assert (result.returncode, "withheld" in result.stderr) == (1, True)
+    assert user.run("log", "replay", "--warrant", "").returncode == 1
+
+
+def test_tables_fit_eighty_columns(user):
+    user.use_warrant(WARRANT.replace("bash.blocked_commands: halt", "require_approval: bash"))
+    user.decide(user.bash("echo " + "a" * 200))
+    for view in (["log"], ["holds", "list"]):
+        _, row = user.run(*view, env={"COLUMNS": "80"}).stdout.splitlines()
+        assert (len(row), "echo aaa" in row) == (80, True)
+
+
+def test_approve_says_what_it_cannot_show(user, five):
+    hold = user.decide(user.payload("mcp__ops__deploy", {"env": "prod"})).outcome.hold_id
+    assert "not kept" in user.approve(hold, "n")[1]
+
+
+def test_follow_goes_on_after_a_reset(user, five):
+    with user.start("log", "--follow", "--json", "-n", "1") as follower:
+        try:
+            follower.stdout.readline()
+            user.run_on_terminal("log", "reset", typed="y\n")
+            assert json.loads(follower.stdout.readline())["event"] == "reset"
+        finally:
+            follower.terminate()

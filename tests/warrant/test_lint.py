@@ -109,10 +109,28 @@ def test_legitimate_text_loads(text):
         ("## soft_limits\ndaily_tool_calls: 5", "never-triggers", "2.0"),
         ("## execution_limits\nmax_model_tokens_per_task: 5", "model-budget", "usage"),
         ("", "empty", "no rules"),
+        (COMMANDS + "halt, curl * | sh", "notation", "plain text"),
+        (COMMANDS + "^halt", "notation", "plain text"),
+        (TOOLS + "web_fetch.blocked_domains: bad.*", "notation", "not a domain"),
+        (
+            "version: 2.0.0\n## mcp\nallowed_tools: *\nrequire_approval: true",
+            "notation",
+            "every tool",
+        ),
+        ("version: 2.0.0\n## mcp\nblocked_tools: gh/delete", "notation", "server.tool"),
+        (CUSTOM + "deny_if.command matches /halt/i", "notation", "slashes"),
     ],
 )
 def test_findings(text, kind, words):
     assert any(f.kind == kind and words in f"{f.cause} {f.fix}" for f in check(text))
+
+
+def test_stars_and_slashes_that_are_meant_get_no_warning():
+    text = (
+        COMMANDS + 'rm -rf *, rm -rf /*, rm .*, "a*"\nweb_fetch.blocked_domains: *.a.test, *\n'
+        "## mcp\nblocked_tools: gh.*, delete_*\n## custom\ndeny_if.path matches /etc/"
+    )
+    assert {"notation", "syntax"}.isdisjoint(found.kind for found in check(text))
 
 
 def test_a_withheld_argument_comes_with_the_line_that_exposes_it():

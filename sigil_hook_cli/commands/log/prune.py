@@ -2,6 +2,7 @@ import click
 
 from sigil_hook_cli.commands.display import moment
 from sigil_hook_cli.commands.log import shared
+from sigil_hook_cli.commands.options import inert
 from sigil_hook_cli.ledger import audit
 
 
@@ -16,4 +17,11 @@ def command(before: float) -> None:
       sigil-hook log prune --before 90d
     """
     ledger = shared.the_ledger()
-    click.echo(f"Entries removed: {audit.prune(ledger, before) if ledger.exists() else 0}")
+    try:
+        removed = audit.prune(ledger, before) if ledger.exists() else 0
+    except audit.BrokenChain as fault:
+        raise click.ClickException(
+            f"{inert(str(fault))} Pruning would hide that, so nothing was removed. "
+            "`sigil-hook log reset` sets the file aside."
+        ) from None
+    click.echo(f"Entries removed: {removed}")

@@ -2,16 +2,19 @@ import collections
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from sigil_hook_cli.commands.log import shared
-from sigil_hook_cli.commands.options import echo_json, inert, json_option
+from sigil_hook_cli.commands.options import echo_json, inert, invocation, json_option
 from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.settings.load import load_settings
 
 if TYPE_CHECKING:
     from sigil_hook_cli.replay import Replayed
+    from sigil_hook_cli.warrant.model import Warrant
 
 _MAX_SUMMARY = 200
 
@@ -54,12 +57,27 @@ def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
 
 
 def _replay(warrant: str | None, wanted: chain.Filter) -> Iterator["Replayed"]:
-    # Imported here so that `log` itself does not wait for them.
-    from sigil_hook_cli.authorities.local import load_warrant_file
+    # Imported here so that `log` itself does not wait for it.
     from sigil_hook_cli.replay import Replay
 
     ledger = shared.the_ledger()
-    trial = load_warrant_file(os.path.abspath(warrant)) if warrant else None
+    trial = None if warrant is None else _trial(os.path.abspath(warrant))
     if ledger.exists():
         with ledger.reading() as connection:
-            yield from Replay(connection, trial).run(wanted)
+            try:
+                yield from Replay(connection, trial).run(wanted)
+            except shared.DAMAGE:
+                raise click.ClickException(shared.damaged("An entry")) from None
+
+
+def _trial(path: str) -> "Warrant":
+    from sigil_hook_cli.authorities.local import load_warrant_file
+    from sigil_hook_cli.commands.warrant.check import findings_for
+
+    warrant = load_warrant_file(path)
+    # Such a rule fires on no recorded call, so the replay would pass what the hook refuses.
+    for found in findings_for(load_settings(invocation()), Path(path)):
+        if found.kind == "withheld-argument":
+            problem = f"{path}: line {found.line}: {found.cause}; {found.fix}"
+            raise click.ClickException(inert(problem))
+    return warrant

@@ -1,12 +1,13 @@
 """What the ledger's commands share."""
 
 import datetime
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import click
 
-from sigil_hook_cli.commands.display import gist, moment
+from sigil_hook_cli.commands.display import echo_row, gist, moment
 from sigil_hook_cli.commands.options import F, hook_flags, invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
@@ -14,6 +15,9 @@ from sigil_hook_cli.ledger.store import Ledger
 from sigil_hook_cli.settings.load import load_settings
 
 ledger_flags = hook_flags("--state-dir")
+# What reading an entry raises once somebody has changed its shape.
+DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
+_WIDE_TERMINAL = 107
 _VERDICTS = {
     **dict.fromkeys(("allowed", "allow"), chain.ALLOWED),
     **dict.fromkeys(("denied", "deny"), chain.DENIED),
@@ -44,19 +48,26 @@ def filter_options(function: F) -> F:
     return function
 
 
-def details_of(entry: chain.Entry) -> JsonObject:
-    try:
-        return dict(entry.details())
-    except (ValueError, TypeError):
-        message = f"Entry {entry.seq} is damaged. Run: sigil-hook log verify"
-        raise click.ClickException(message) from None
+def echo_columns(cells: Sequence[str], widths: Sequence[int], spare: Collection[int]) -> None:
+    """A table's row. A narrow terminal goes without the `spare` columns, so that it fits."""
+    if shutil.get_terminal_size((_WIDE_TERMINAL, 24)).columns < _WIDE_TERMINAL:
+        cells = [cell for index, cell in enumerate(cells) if index not in spare]
+        widths = [width for index, width in enumerate(widths) if index not in spare]
+    echo_row(cells, widths)
+
+
+def damaged(which: str) -> str:
+    return f"{which} is damaged. Run: sigil-hook log verify"
 
 
 def as_json(entry: chain.Entry) -> dict[str, Any]:
     columns = entry._asdict()
     del columns["body"]
-    columns["time"] = datetime.datetime.fromtimestamp(entry.time, datetime.UTC).isoformat()
-    return columns | details_of(entry)
+    try:
+        columns["time"] = datetime.datetime.fromtimestamp(entry.time, datetime.UTC).isoformat()
+        return columns | entry.details()
+    except DAMAGE:
+        raise click.ClickException(damaged(f"Entry {entry.seq}")) from None
 
 
 def summary(details: JsonObject) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sigil_hook_cli.commands.display import echo_fields, echo_row, local_time
+from sigil_hook_cli.commands.display import echo_fields, local_time
 from sigil_hook_cli.commands.log import shared
 from sigil_hook_cli.commands.options import echo_json, json_option
 from sigil_hook_cli.ledger import chain
@@ -12,6 +12,7 @@ from sigil_hook_cli.ledger.store import Ledger
 
 _HEADER = ("Entry", "Time", "Verdict", "Tool", "Why", "Call")
 _WIDTHS = (7, 19, 7, 12, 22)
+_SPARE = (3, 4)
 _DEFAULT_ROWS = 20
 _POLL_SECONDS = 0.2
 
@@ -37,11 +38,15 @@ def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> N
       sigil-hook log --verdict denied --since 1d
       sigil-hook log 42
     """
-    if click.get_current_context().invoked_subcommand:
+    if subcommand := click.get_current_context().invoked_subcommand:
+        # Otherwise `log --session A prune` would prune every session.
+        if limit or follow or as_json or any(value is not None for value in filters.values()):
+            place = "the entry's number" if subcommand == "show" else f"`{subcommand}`"
+            raise click.UsageError(f"Options go after {place}.")
         return
     ledger, wanted = shared.the_ledger(), chain.Filter(**filters)
     if not as_json:
-        echo_row(_HEADER, _WIDTHS)
+        shared.echo_columns(_HEADER, _WIDTHS, _SPARE)
     seen = _print(ledger, wanted, limit or (None if as_json else _DEFAULT_ROWS), as_json)
     with contextlib.suppress(KeyboardInterrupt):
         while follow:
@@ -77,16 +82,26 @@ def _print(ledger: Ledger, wanted: chain.Filter, last: int | None, as_json: bool
     if not ledger.exists():
         return 0
     with ledger.reading() as connection:
+        newest = chain.head(connection)[0]
+        if newest < wanted.after_seq:  # a reset has started a new chain
+            wanted = wanted._replace(after_seq=0)
         for entry in chain.select(connection, wanted, last):
             if as_json:
                 echo_json(shared.as_json(entry))
             else:
-                echo_row(_cells(entry), _WIDTHS)
-        return chain.head(connection)[0]
+                _print_row(entry)
+        return newest
+
+
+def _print_row(entry: chain.Entry) -> None:
+    try:
+        shared.echo_columns(_cells(entry), _WIDTHS, _SPARE)
+    except shared.DAMAGE:  # the entries after it may be whole
+        click.echo(shared.damaged(f"Entry {entry.seq}"))
 
 
 def _cells(entry: chain.Entry) -> list[str]:
-    details = shared.details_of(entry)
+    details = entry.details()
     why = details.get("code") or details.get("authority") or "operator"
     for prefix in ("SIGIL_", "POLICY_VIOLATION_", "CONSENSUS_"):
         why = why.removeprefix(prefix)

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import click
@@ -11,8 +12,17 @@ from sigil_hook_cli.ledger.store import Ledger
 _MAX_FAULTS_SHOWN = 50
 
 
+def _hash(text: str) -> str:
+    """A mistyped head must not look like tampering. All that `verify` printed will do too."""
+    if found := re.search(r"\b[0-9a-f]{64}\b", text.lower()):
+        return found[0]
+    raise click.BadParameter("give the 64 characters that `sigil-hook log verify` printed")
+
+
 @click.command("verify")
-@click.option("--head", metavar="HASH", help="A head printed earlier, which must still be there.")
+@click.option(
+    "--head", metavar="HASH", type=_hash, help="A head printed earlier, which must still be there."
+)
 @json_option
 @shared.ledger_flags
 def command(head: str | None, as_json: bool) -> None:
@@ -25,16 +35,17 @@ def command(head: str | None, as_json: bool) -> None:
       sigil-hook log verify --head "$(cat saved-head)"
     """
     ledger = shared.the_ledger()
-    known = None if head is None else head.strip().lower()
     if ledger.exists():
-        count, latest, faults = _verify(ledger, known)
+        count, latest, faults = _verify(ledger, head)
     else:
         count, latest = 0, GENESIS
-        faults = [] if known in (None, GENESIS) else [f"There is no ledger at {ledger.path}."]
+        faults = [] if head in (None, GENESIS) else [f"There is no ledger at {ledger.path}."]
     if as_json:
         echo_json({"ok": not faults, "entries": count, "head": latest, "faults": faults})
     elif faults:
         click.echo("\n".join(map(inert, faults)))
+    elif not ledger.exists():
+        click.echo(inert(f"There is no ledger at {ledger.path}, so nothing was checked."))
     else:
         click.echo(f"The ledger is intact. Entries: {count}\nHead: {latest}")
     sys.exit(1 if faults else 0)

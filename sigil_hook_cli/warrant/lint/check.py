@@ -8,6 +8,7 @@ from sigil_hook_cli.warrant.envelope import SignatureError
 from sigil_hook_cli.warrant.evaluate import mcp_arguments_named
 from sigil_hook_cli.warrant.lint.finding import Finding
 from sigil_hook_cli.warrant.lint.host import Host
+from sigil_hook_cli.warrant.lint.notation import notation
 from sigil_hook_cli.warrant.lint.reach import reach
 from sigil_hook_cli.warrant.lint.review import review
 from sigil_hook_cli.warrant.lint.stray import commented_out
@@ -45,6 +46,7 @@ def check_warrant(
     others = (
         *commented_out(warrant),
         *review(warrant),
+        *notation(warrant),
         *reach(warrant, Host(manifest, tools)),
         *_withheld(warrant, tools),
     )
