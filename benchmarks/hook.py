@@ -1,6 +1,7 @@
 """The hook as a whole process, beside a bare Python start and the least that Node could do."""
 
 import contextlib
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -20,7 +21,7 @@ def main() -> None:
         for user in (local, remote):
             stack.callback(user.stop_residents)
             user.warm_up()
-        node = ["node", str(Path(__file__).with_name("node_floor.mjs"))]
+        node = [shutil.which("node"), str(Path(__file__).with_name("node_floor.mjs"))]
         subjects = {
             "floor": process(local, [sys.executable, "-I", "-S", "-c", "pass"], [b""]),
             "local": process(local, [HOOK], payloads.mixed_calls(local)),

@@ -24,6 +24,8 @@ from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial, Excluded, Permit, as_denial
 
 NOT_ASKED = "SIGIL_DRY_RUN"
+# Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
+CANARY, CANARY_CODE = "echo sigil-hook-canary", "SIGIL_CANARY"
 
 
 class Decision(NamedTuple):
@@ -63,6 +65,8 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
         return Excluded()
     case.paths = paths = _resolver(use, case)
     case.call = call = project(use, classes, settings.manifest, paths)
+    if any(part.intent.get("command") == CANARY for part in call.parts):
+        raise Denial(CANARY_CODE, "sigil-hook saw this call and stopped it.")
     case.stage = "authority"
     ruling = _ask_authority(call, paths, case)
     if settings.guard:

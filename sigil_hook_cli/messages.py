@@ -27,6 +27,7 @@ _NEXT_STEPS = {
     ),
     "SIGIL_API_KEY": _SET_UP,
     "SIGIL_AUTH_FAILURE": _SET_UP,
+    "SIGIL_CANARY": "This was a test. Tell the user that the hook works.",
     "SIGIL_CONFIG": _SET_UP,
     "SIGIL_DECISION_VERIFICATION_FAILED": _SET_UP,
     "SIGIL_GUARD": "Do not work around this; tell the user what you need.",

@@ -2,6 +2,11 @@
 
 # With their summaries, so that --help imports none of them.
 COMMANDS = {
+    "install": "Have a host run sigil-hook before every tool call.",
+    "uninstall": "Remove what install registered.",
+    "doctor": "Check that calls are really judged.",
+    "init": "Write the settings and an editable Warrant, or set up Sign.",
+    "plugin": "Write a plugin for Claude Code and Cowork.",
     "explain": "Show how a call would be judged, without recording or sending it.",
     "log": "Show, verify, replay or prune the record of decisions.",
     "holds": "Approve or deny the calls that wait for you.",
@@ -9,4 +14,5 @@ COMMANDS = {
     "manifest": "Print a host's inventory of tools, or check a document against it.",
     "digest": "Print the sigil-canon/1 digest of a JSON value.",
     "resident": "Show or stop the background workers.",
+    "completion": "Print the script for shell completion.",
 }

@@ -15,7 +15,7 @@ from sigil_hook_cli.flags import FLAGS
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import NOT_ASKED, gate
 from sigil_hook_cli.guard import check as guard
-from sigil_hook_cli.hosts.payload import read_payload
+from sigil_hook_cli.hosts.payload import read_payload, shell_payload
 from sigil_hook_cli.ledger.record import verdict_of
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.sign.request import build_request
@@ -41,8 +41,7 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     manifest = load_settings(given).manifest
     if words:
         text = words[0] if len(words) == 1 else shlex.join(words)
-        call = {"tool_name": manifest.shell_tool(), "tool_input": {"command": text}}
-        payload = json.dumps(call | {"cwd": os.getcwd()}).encode()
+        payload = shell_payload(manifest, text, os.getcwd())
     elif sys.stdin.isatty():
         raise click.UsageError("Give a command after --, or a payload on stdin.")
     else:

@@ -11,6 +11,8 @@ from sigil_hook_cli.commands.options import inert
 from sigil_hook_cli.flags import FLAGS
 from sigil_hook_cli.verdicts import Denial
 
+COMPLETION_VARIABLE = "_SIGIL_HOOK_COMPLETE"
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -51,8 +53,10 @@ def run(arguments: list[str]) -> None:
         leading, arguments = arguments[:2], arguments[2:]
     elif not arguments or (arguments[0].startswith("-") and "--version" not in arguments):
         arguments = ["--help"]
+    # Otherwise that variable would make any command exit 0 unheard. No variable is named "=".
+    variable = COMPLETION_VARIABLE if arguments[0] == "completion" else "="
     try:
-        root.main(arguments, prog_name="sigil-hook", obj=leading)
+        root.main(arguments, prog_name="sigil-hook", complete_var=variable, obj=leading)
     except Denial as denial:
         _fail(f"{denial.message} {denial.rule or ''}".strip())
     except OSError as error:

@@ -4,6 +4,7 @@ The launcher's last resort comes here too, so this needs only the standard libra
 """
 
 import json
+import re
 from typing import Any
 
 from sigil_hook_cli import messages
@@ -11,13 +12,26 @@ from sigil_hook_cli.verdicts import Denial
 
 
 def deny_object(host: str | None, denial: Denial) -> dict[str, Any]:
+    return _shaped(host, messages.reason(denial))
+
+
+def _shaped(host: str | None, reason: str) -> dict[str, Any]:
     return {
         "hookSpecificOutput": {
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny",
-            "permissionDecisionReason": messages.reason(denial),
+            "permissionDecisionReason": reason,
         }
     }
+
+
+def reason_in(host: str, output: bytes) -> str:
+    """Raises ValueError unless the host would take `output` as a denial."""
+    reason = re.search(rb'"(SIGIL_(?:[^"\\]|\\.)*)"', output)
+    text: str = json.loads(reason[0]) if reason else ""
+    if json.loads(output) != _shaped(host, text):
+        raise ValueError("not this host's deny object")
+    return text
 
 
 def deny_output(host: str | None, denial: Denial) -> bytes:

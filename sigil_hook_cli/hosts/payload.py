@@ -1,7 +1,9 @@
 """A host's payload, read into the one form that the rest of the gate knows."""
 
+import json
 from typing import Any
 
+from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.verdicts import Denial
@@ -44,6 +46,12 @@ def read_payload(data: bytes) -> ToolUse:
             if isinstance(payload.get(theirs), str)
         },
     )
+
+
+def shell_payload(manifest: Manifest, command: str, cwd: str, session: str = "") -> bytes:
+    """What the host would send for a shell command."""
+    call = {"tool_name": manifest.shell_tool(), "tool_input": {"command": command}}
+    return json.dumps(call | {"cwd": cwd, "session_id": session}).encode()
 
 
 def _first_text(source: Any, *keys: str) -> str | None:

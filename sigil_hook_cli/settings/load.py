@@ -62,12 +62,18 @@ def default_path() -> str:
     return os.path.join(platformdirs.user_config_dir(APP), "config.toml")
 
 
-def load_settings(invocation: Invocation) -> Settings:
+def script_folder(home: str) -> str:
+    """Not platformdirs' data folder: on macOS that has a space, which older hosts split at."""
+    return f"{home}/.local/share/{APP}"
+
+
+def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Settings:
     env = invocation.env
     flags = read_flags(invocation.arguments)
     manifest = load_manifest(flags.get("--host", DEFAULT_HOST))
     path = _absolute(flags["--config"], invocation.cwd) if "--config" in flags else default_path()
-    values = _from_file(path, named="--config" in flags) | _from_flags(flags, invocation.cwd)
+    values = _from_file(path, must_exist="--config" in flags and not may_be_missing)
+    values |= values_of_flags(flags, invocation.cwd)
 
     wants_sign = any(key.startswith("sign.") for key in values) or any(
         map(env.get, _SIGN_VARIABLES)
@@ -85,27 +91,28 @@ def load_settings(invocation: Invocation) -> Settings:
             raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
 
     state_dir = values.get("state_dir") or platformdirs.user_state_dir(APP)
+    home = os.path.normpath(env.get("HOME") or os.path.expanduser("~"))
     return Settings(
         path=path,
         manifest=manifest,
         authority=authority,
         resident=values.get("resident", True),
         verbose="--verbose" in flags,
-        home=os.path.normpath(env.get("HOME") or os.path.expanduser("~")),
+        home=home,
         state_dir=state_dir,
         warrant=values.get("local.warrant", STARTER_WARRANT),
         public_key=values.get("local.public_key"),
         sign=_sign_settings(values, invocation),
         tools=values.get("tools", {}),
-        guard=_guard_policy(values, path, state_dir, env),
+        guard=_guard_policy(values, path, state_dir, home, env),
     )
 
 
-def _from_file(path: str, *, named: bool) -> dict[str, Any]:
+def _from_file(path: str, *, must_exist: bool) -> dict[str, Any]:
     try:
         values = parse_settings(read_file(path), path)
     except (FileNotFoundError, NotADirectoryError):
-        if not named and not os.path.lexists(path):
+        if not must_exist and not os.path.lexists(path):
             return {}
         raise Denial("SIGIL_CONFIG_MISSING", f"The settings file {path} is missing.") from None
     except OSError as error:
@@ -120,7 +127,7 @@ def _from_file(path: str, *, named: bool) -> dict[str, Any]:
     return values
 
 
-def _from_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
+def values_of_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for flag, text in flags.items():
         key = FLAGS[flag].setting
@@ -144,7 +151,7 @@ def _absolute(path: str, folder: str) -> str:
 
 
 def _guard_policy(
-    values: dict[str, Any], path: str, state_dir: str, env: Mapping[str, str]
+    values: dict[str, Any], path: str, state_dir: str, home: str, env: Mapping[str, str]
 ) -> GuardPolicy | None:
     for family in values.get("guard.off", []):
         if family not in FAMILIES:
@@ -157,7 +164,8 @@ def _guard_policy(
     ledger = [f"{state_dir}/ledger.db{suffix}" for suffix in ("", "-wal", "-shm")]
     private += ledger if "state_dir" in values else [state_dir]
     private.append(socket_folder(dict(env)))
-    installed = [*installed_code(), platformdirs.user_data_dir(APP), values.get("sign.ca_file")]
+    installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]
+    installed.append(env.get("CLAUDE_PLUGIN_ROOT"))
     if host_folder := env.get("CLAUDE_CONFIG_DIR"):
         installed += [f"{host_folder}/settings.json", f"{host_folder}/.claude.json"]
     return GuardPolicy(

@@ -14,6 +14,18 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.flags import Invocation
 
 _STOP_SECONDS = 2
+# Our folder goes behind the standard library's three, and ahead of any other copy of us.
+# An upgrade may move it, as to a newer Python's folder; `site` then finds it, more slowly.
+_RUN = """\
+import sys
+sys.path.insert(3, {parent})
+try:
+    from sigil_hook_cli.{module} import main
+except ModuleNotFoundError:
+    import site
+    site.main()
+    from sigil_hook_cli.{module} import main
+main()"""
 
 
 class Running(NamedTuple):
@@ -26,9 +38,8 @@ class Running(NamedTuple):
 def isolated_python(module: str, *options: str) -> list[str]:
     """A command that runs a module's `main`, whatever the environment and folder hold."""
     parent = os.path.dirname(wire.PACKAGE)
-    # Behind the standard library's three entries, and ahead of any other copy of us.
-    code = f"import sys;sys.path.insert(3,{parent!a});from sigil_hook_cli.{module} import main"
-    return [sys.executable, "-I", *options, "-c", code + ";main()"]
+    code = _RUN.format(parent=ascii(parent), module=module)
+    return [sys.executable, "-I", *options, "-c", code]
 
 
 def start(invocation: Invocation, settings_path: str) -> None:

@@ -63,7 +63,7 @@ class User:
         (self.project / ".git").mkdir(parents=True)
         self.config = self.home / CONFIG_HOME / "sigil-hook" / "config.toml"
         self.ledger = self.home / STATE_HOME / "sigil-hook" / "ledger.db"
-        self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        self.env = {"HOME": str(self.home), "PATH": os.defpath}  # no host of this machine's
 
     def configure(self, text):
         self.config.parent.mkdir(parents=True, exist_ok=True)

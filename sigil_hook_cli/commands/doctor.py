@@ -1,0 +1,46 @@
+import sys
+
+import click
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
+from sigil_hook_cli.doctor.examine import examine
+from sigil_hook_cli.gate import CANARY, CANARY_CODE
+from sigil_hook_cli.hosts.registration.known import HOSTS
+
+_LABELS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "failure": ("FAIL", "red")}
+
+
+@click.command("doctor")
+@click.argument("name", required=False, metavar="[HOST]", type=click.Choice(list(HOSTS)))
+@json_option
+@hook_flags("--host")
+def command(name: str | None, as_json: bool) -> None:
+    """Check that calls are really judged, by running what each host would run.
+
+    Each failure comes with its fix, and makes it exit 1. Its trial calls go into the ledger.
+
+    \b
+    Example:
+      sigil-hook doctor
+    """
+    given = invocation()
+    name = name or wire.flag_value(given.arguments, "--host")
+    hosts = [HOSTS[name]] if name in HOSTS else list(HOSTS.values())
+    findings = []
+    for finding in examine(hosts, given):
+        findings.append(finding)
+        if not as_json:
+            label, colour = _LABELS[finding.level]
+            click.echo(f"{click.style(label, fg=colour)}  {inert(finding.text)}")
+            if finding.fix:
+                click.echo(f"      Fix: {inert(finding.fix)}")
+    failed = any(finding.level == "failure" for finding in findings)
+    if as_json:
+        rows = [finding._asdict() for finding in findings]
+        echo_json({"ok": not failed, "canary": CANARY, "findings": rows}, indent=2)
+    else:
+        click.echo("\nThe canary, for Cowork or any host that may not fire hooks. Ask the agent:")
+        click.echo(f"  Run `{CANARY}`")
+        click.echo(f"It must be denied with {CANARY_CODE}. If it runs, nothing is judged there.")
+    sys.exit(int(failed))

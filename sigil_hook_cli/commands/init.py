@@ -1,0 +1,49 @@
+import sys
+from typing import Any
+
+import click
+
+from sigil_hook_cli.commands import set_up
+from sigil_hook_cli.commands.options import hook_flags
+from sigil_hook_cli.settings.load import Settings, load_settings
+from sigil_hook_cli.sign.endpoint import check_credentials
+
+_MAX_KEY_BYTES = 4096
+
+
+@click.command("init")
+@hook_flags(*set_up.SETTING_FLAGS)
+def command() -> None:
+    """Write the settings and an editable copy of the starter Warrant, or set up Sign.
+
+    Flags are stored as settings; the rest of an existing file, and any Warrant, is kept.
+    Sign's API key is asked for, or read from stdin, and stored owner-only.
+
+    \b
+    Example:
+      sigil-hook init
+      sigil-hook init --authority sign --policy-hash HASH < key.txt
+    """
+    given = set_up.set_up_invocation()
+    settings = set_up.planned_settings(given)
+    if settings.authority == "sign" and not settings.sign.policy_hash and sys.stdin.isatty():
+        given = set_up.with_flag(given, f"--policy-hash={click.prompt('Policy hash').strip()}")
+        settings = set_up.planned_settings(given)
+    set_up.check_usable(settings)
+    key = _new_key(settings) if set_up.flag_values(given).get("authority") == "sign" else {}
+    if not set_up.write_settings(given, settings, key):
+        click.echo("Already set up; nothing was changed.")
+    set_up.describe(load_settings(given))
+    click.echo("Next: sigil-hook install claude-code")
+
+
+def _new_key(settings: Settings) -> dict[str, Any]:
+    """Nothing, to keep the key that the settings or the environment already have."""
+    if sys.stdin.isatty():
+        keep = "" if settings.sign.api_key else None
+        label = "API key" + (" (Enter keeps the present one)" if settings.sign.api_key else "")
+        key = click.prompt(label, hide_input=True, default=keep, show_default=False).strip()
+    else:
+        key = sys.stdin.buffer.read(_MAX_KEY_BYTES).decode("utf-8-sig", "replace").strip()
+    check_credentials(key or settings.sign.api_key or "", settings.sign.policy_hash or "")
+    return {"sign.api_key": key} if key else {}

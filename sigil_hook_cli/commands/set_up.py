@@ -1,0 +1,103 @@
+"""What the set-up commands share: settings that do not exist yet, and saying what is in force."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sigil_hook_cli.authorities.local import load_warrant
+from sigil_hook_cli.commands.options import inert, invocation
+from sigil_hook_cli.flags import FLAGS, Invocation, read_flags
+from sigil_hook_cli.settings.file import KEYS
+from sigil_hook_cli.settings.load import (
+    STARTER_WARRANT,
+    Settings,
+    load_settings,
+    values_of_flags,
+)
+from sigil_hook_cli.settings.write import WARRANT_NAME, copy_starter, set_keys
+from sigil_hook_cli.sign.endpoint import check_origin, is_policy_hash
+
+SETTING_FLAGS = [name for name, flag in FLAGS.items() if flag.setting]
+_FAMILIES = {
+    "deletion": "deleting the project, its .git, or anything outside it; wiping disks",
+    "git": "discarding uncommitted work; rewriting or deleting remote history",
+    "secrets": "reading or sending private keys, cloud credentials and .env files",
+    "downloads": "running a download",
+    "persistence": "writing to shell start-up files, ~/.ssh, git hooks and cron",
+    "infrastructure": "dropping databases and destroying infrastructure",
+}
+
+
+def with_flag(given: Invocation, flag: str) -> Invocation:
+    return given._replace(arguments=[*given.arguments, flag])
+
+
+def set_up_invocation() -> Invocation:
+    """A flag that only one authority heeds chooses it, or it would be ignored in silence."""
+    given = invocation()
+    tables = {key.partition(".")[0] for key in flag_values(given)}
+    implied = next((name for name in ("authority", "sign", "local") if name in tables), None)
+    return given if implied in (None, "authority") else with_flag(given, f"--authority={implied}")
+
+
+def planned_settings(given: Invocation) -> Settings:
+    """The settings that would be in force, though their file may be yet to be written."""
+    return load_settings(given, may_be_missing=True)
+
+
+def flag_values(given: Invocation) -> dict[str, Any]:
+    return values_of_flags(read_flags(given.arguments), given.cwd)
+
+
+def absolute_flags(given: Invocation) -> list[str]:
+    """The flags that beat the settings, fit for a hook that starts in any folder."""
+    values = flag_values(given)
+    words = []
+    for name in read_flags(given.arguments):
+        if (key := FLAGS[name].setting) is not None:
+            words += [name] if KEYS[key] == "true or false" else [name, str(values[key])]
+    return words
+
+
+def check_usable(settings: Settings) -> None:
+    """So that nothing is registered that would deny every call."""
+    if settings.authority == "local":
+        load_warrant(settings)
+        return
+    check_origin(settings.sign.api_url)
+    if not is_policy_hash(settings.sign.policy_hash or ""):
+        raise click.ClickException(
+            "Sign is the authority, so --policy-hash is needed: 64 lower-case hexadecimal digits."
+        )
+
+
+def write_settings(given: Invocation, settings: Settings, more: dict[str, Any]) -> bool:
+    """Store the flags, and fix what the environment must never choose."""
+    path = Path(settings.path)
+    values = flag_values(given) | {"authority": settings.authority} | more
+    if settings.authority == "sign":
+        values["sign.policy_hash"] = settings.sign.policy_hash
+    elif settings.warrant == STARTER_WARRANT:
+        copy_starter(path)
+        values["local.warrant"] = WARRANT_NAME
+    return set_keys(path, values)
+
+
+def say(text: str) -> None:
+    click.echo(inert(text))
+
+
+def describe(settings: Settings) -> None:
+    say(f"Settings: {settings.path}")
+    if settings.authority == "local":
+        say(f"Warrant:  {settings.warrant}")
+    else:
+        say(f"Warrant:  at {settings.sign.api_url}, policy hash {settings.sign.policy_hash}")
+    say("Blocked from now on:")
+    say("  - what the Warrant forbids, unknown tools, and any call that cannot be judged")
+    if settings.guard:
+        for family, summary in _FAMILIES.items():
+            if family not in settings.guard.off:
+                say(f"  - {summary}")
+        say("  - changing this hook, its settings or its ledger")

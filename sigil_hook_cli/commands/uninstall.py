@@ -1,0 +1,45 @@
+import os
+
+import click
+import platformdirs
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.commands.install import host_argument, save, scope_option, settings_file
+from sigil_hook_cli.commands.options import hook_flags, invocation
+from sigil_hook_cli.commands.set_up import say
+from sigil_hook_cli.hosts.registration.host import Host
+from sigil_hook_cli.hosts.registration.script import script_path
+from sigil_hook_cli.settings.load import APP
+from sigil_hook_cli.workers import residency
+
+
+@click.command("uninstall")
+@host_argument
+@scope_option
+@hook_flags()
+def command(host: Host, scope: str) -> None:
+    """Remove what `install` registered, and stop its resident.
+
+    The settings, the Warrant and the ledger are kept.
+
+    \b
+    Example:
+      sigil-hook uninstall claude-code
+    """
+    file = settings_file(host, scope)
+    document = host.open(file)
+    configs = {wire.flag_value(found.flags, "--config") for found in host.registered_in(document)}
+    host.remove(document)
+    if document.has_changed():
+        say(f"Removed sigil-hook from {file}")
+    else:
+        say(f"`sigil-hook install` has registered nothing in {file}")
+    save(document, scope, platformdirs.user_state_dir(APP))  # works on broken settings too
+    script = script_path(host.name, file)
+    for path in (script, *host.companions(script, [])):
+        path.unlink(missing_ok=True)
+        if path.parent.is_dir() and not os.listdir(path.parent):
+            path.parent.rmdir()
+    for resident in residency.running(dict(invocation().env)):
+        if resident.settings in configs or not configs:
+            residency.stop(resident)

@@ -1,0 +1,72 @@
+"""The whole examination: each place where a host is told to run us, as that host would run it."""
+
+from collections.abc import Iterator
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.doctor.finding import Finding
+from sigil_hook_cli.doctor.own import check_own
+from sigil_hook_cli.doctor.trial import try_out
+from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.hosts.registration.host import Host, Registered
+from sigil_hook_cli.settings.load import load_settings
+from sigil_hook_cli.verdicts import Denial
+
+_MEND_SETTINGS = "Mend the settings, or write new ones with `sigil-hook init`."
+
+
+def examine(hosts: list[Host], given: Invocation) -> Iterator[Finding]:
+    surveys = [(host, *_survey(host)) for host in hosts]
+    in_use = [survey for survey in surveys if survey[1]]
+    for host, registrations, findings in in_use:
+        yield host.version_finding()
+        yield from findings
+        if len(registrations) > 1:
+            problem = f"{host.title} has {len(registrations)} entries, so calls may count twice."
+            yield Finding.warning(problem, "Keep one of them.")
+        for registered in registrations:
+            yield from _examine_one(host, registered, given)
+    if not in_use:
+        yield from (finding for _, _, findings in surveys for finding in findings)
+        fix = f"Run `sigil-hook install {hosts[0].name}`."
+        yield Finding.failure("No host is set to run sigil-hook.", fix)
+    configs = {wire.flag_value(each.flags, "--config") for survey in in_use for each in survey[1]}
+    if not in_use or wire.flag_value(given.arguments, "--config") not in (None, *configs):
+        try:
+            yield from check_own(load_settings(given), given.env)
+        except Denial as denial:
+            yield Finding.failure(denial.message, _MEND_SETTINGS)
+
+
+def _survey(host: Host) -> tuple[list[Registered], list[Finding]]:
+    registrations: list[Registered] = []
+    findings: list[Finding] = []
+    fix = f"{host.title} ignores such a file, and every hook in it."
+    for path in host.files_to_check():
+        try:
+            document = host.open(path)
+            registrations += host.registered_in(document)
+            findings += host.switched_off_by(document)
+        except Denial as denial:
+            findings.append(Finding.failure(denial.message, fix))
+    try:
+        registrations += host.other_registrations()
+    except Denial as denial:
+        findings.append(Finding.failure(denial.message, fix))
+    return registrations, findings
+
+
+def _examine_one(host: Host, registered: Registered, given: Invocation) -> Iterator[Finding]:
+    yield Finding.ok(f"Registered for {host.title} in {registered.source}.")
+    yield from registered.findings
+    if not registered.command:  # its flags are as little to be trusted as its command
+        fix = f"Register it with `sigil-hook install {host.name}` instead."
+        yield Finding.warning("That entry is the project's own, so it was not tried.", fix)
+        return
+    as_hook = given._replace(arguments=registered.flags, env={**given.env, **registered.env})
+    try:
+        settings = load_settings(as_hook)
+    except Denial as denial:
+        yield Finding.failure(denial.message, _MEND_SETTINGS)
+        return
+    yield from check_own(settings, as_hook.env)
+    yield from try_out(registered, settings, host.name)

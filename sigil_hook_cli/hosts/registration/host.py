@@ -1,0 +1,116 @@
+"""What `install`, `uninstall` and `doctor` need to know of a host."""
+
+import abc
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from sigil_hook_cli.doctor.finding import Finding
+from sigil_hook_cli.hosts.registration.document import Document
+from sigil_hook_cli.hosts.registration.script import is_our_script
+
+TIMEOUT_SECONDS = 15  # above the launcher's deadline, so that the launcher always answers first
+_VERSION_SECONDS = 20
+
+
+class Registered(NamedTuple):
+    """One place where a host is told to run us."""
+
+    source: Path
+    command: list[str]  # exactly what the host starts; empty if it is not safe for us to run
+    flags: list[str]
+    env: Mapping[str, str] = {}
+    findings: tuple[Finding, ...] = ()
+
+
+class Host(abc.ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    executable: ClassVar[str]
+    scopes: ClassVar[tuple[str, ...]] = ("user",)
+    last_step: ClassVar[str] = ""  # what the operator still has to do after `install`
+
+    @abc.abstractmethod
+    def settings_file(self, scope: str) -> Path: ...
+
+    @abc.abstractmethod
+    def add(self, document: Document, script: Path, arguments: list[str]) -> None:
+        """Register the script, in place of any earlier one."""
+
+    @abc.abstractmethod
+    def remove(self, document: Document) -> None:
+        """Take out what `add` put in, and nothing else."""
+
+    @abc.abstractmethod
+    def registered_in(self, document: Document) -> Iterator[Registered]: ...
+
+    def companions(self, script: Path, arguments: list[str]) -> dict[Path, str]:
+        """Other files that the host needs in order to start the script."""
+        return {}
+
+    def open(self, path: Path) -> Document:
+        return Document(path)
+
+    def files_to_check(self) -> list[Path]:
+        return list(dict.fromkeys(self.settings_file(scope) for scope in self.scopes))
+
+    def other_registrations(self) -> Iterator[Registered]:
+        return iter(())
+
+    def switched_off_by(self, document: Document) -> Iterator[Finding]:
+        return iter(())
+
+    def version_finding(self) -> Finding:
+        if version := self.version():
+            return Finding.ok(f"{self.title} {dotted(version)} is installed.")
+        return Finding.warning(f"`{self.executable}` is not on PATH, so its version is unknown.")
+
+    def version(self) -> tuple[int, ...] | None:
+        program = shutil.which(self.executable)
+        if program is None:
+            return None
+        try:
+            answer = subprocess.run(
+                [program, "--version"],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_VERSION_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        found = re.search(rb"(\d+)\.(\d+)\.(\d+)", answer.stdout)
+        return tuple(map(int, found.groups())) if found else None
+
+
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
+def home_of(variable: str, default: str) -> Path:
+    """The host's own folder."""
+    return Path(os.environ.get(variable) or Path.home() / default).absolute()
+
+
+def words_of(command: Any) -> list[str]:
+    """A command line's words. One that is not text, or cannot be split, has none."""
+    try:
+        return shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return []
+
+
+def is_installed(words: list[str]) -> bool:
+    return bool(words) and is_our_script(words[0])
+
+
+def is_by_hand(words: list[str]) -> bool:
+    return bool(words) and os.path.basename(words[0]) == "sigil-hook"
+
+
+def flags_in(words: list[str]) -> list[str]:
+    return words[1 : words.index("||")] if "||" in words else words[1:]

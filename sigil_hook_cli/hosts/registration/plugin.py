@@ -1,0 +1,140 @@
+"""The plugin for Claude Code and Cowork: a folder that is its own marketplace."""
+
+import contextlib
+import hashlib
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from sigil_hook_cli import __version__
+from sigil_hook_cli.doctor.finding import Finding
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.hosts.registration.document import Document
+from sigil_hook_cli.hosts.registration.groups import entries, entry_words, weaknesses
+from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS, Registered
+from sigil_hook_cli.hosts.registration.script import denying_lines, opening_lines
+from sigil_hook_cli.settings.load import KEY_VARIABLES
+from sigil_hook_cli.verdicts import Denial
+
+NAME = "sigil-hook"
+MARKETPLACE = "sigil"
+MANIFEST = ".claude-plugin/plugin.json"
+SCRIPT = "scripts/hook"
+ROOT = "${CLAUDE_PLUGIN_ROOT}"
+_HOOKS = "hooks/hooks.json"
+_DESCRIPTION = "Judges each tool call before it runs, and blocks it on any error."
+_README = f"""\
+# {NAME}
+
+{_DESCRIPTION}
+
+Each user needs the `sigil-hook` executable in `~/.local/bin`, `/usr/local/bin` or Homebrew's
+folder. Without it, every call is blocked. If Sigil Sign is the authority, each also needs
+an API key of their own: set this plugin's option, or run `sigil-hook init`.
+
+`sigil-hook doctor` checks the result. `sigil-hook plugin` wrote this folder; run it again to change
+the policy.
+"""
+_KEY_OPTION = {
+    "type": "string",
+    "title": "Sigil API key",
+    "description": "Your own key for Sigil Sign. The local authority needs none.",
+    "sensitive": True,
+}
+# Never PATH, which a repository can set. Nor may it choose code for Python through these.
+_PLACES = '"$HOME/.local/bin" /opt/homebrew/bin /usr/local/bin /usr/bin'
+_LOAD_CODE = """PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONPLATLIBDIR PYTHONPYCACHEPREFIX
+PYTHONWARNINGS PYTHONINSPECT PYTHONSTARTUP PYTHONEXECUTABLE PYTHONOPTIMIZE __PYVENV_LAUNCHER__"""
+_NOT_INSTALLED = Denial(
+    "SIGIL_CONFIG_MISSING",
+    "The plugin is on, but the sigil-hook executable is missing or broken. Install it with "
+    "`pipx install` or `uv tool install`, or link it into ~/.local/bin.",
+)
+
+
+def files(
+    host: str, arguments: list[str], carried: dict[str, bytes], launcher: list[str]
+) -> dict[str, bytes]:
+    """By relative path. `launcher` is tried first, on machines that have its interpreter."""
+    entry = {
+        "type": "command",
+        "command": f"{ROOT}/{SCRIPT}",
+        "args": arguments,
+        "timeout": TIMEOUT_SECONDS,
+        "onFailure": "block",
+    }
+    content = carried | {
+        _HOOKS: _json({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}),
+        SCRIPT: _script(host, arguments, launcher).encode(),
+    }
+    # Hosts update an installed plugin only when its version changes.
+    digest = hashlib.sha256(b"\0".join(content.values())).hexdigest()
+    about = {"name": NAME, "description": _DESCRIPTION}
+    manifest = about | {
+        "version": f"{__version__}-p{digest[:8]}",
+        "author": {"name": NAME},
+        "license": "MIT",
+        "userConfig": {"sigil_api_key": _KEY_OPTION},
+    }
+    marketplace = {
+        "name": MARKETPLACE,
+        "description": _DESCRIPTION,
+        "owner": {"name": NAME},
+        "plugins": [about | {"source": "./"}],
+    }
+    return content | {
+        "README.md": _README.encode(),
+        MANIFEST: _json(manifest),
+        ".claude-plugin/marketplace.json": _json(marketplace),
+    }
+
+
+def _script(host: str, arguments: list[str], launcher: list[str]) -> str:
+    words = [f'"{word}"' if word.startswith(ROOT) else shlex.quote(word) for word in arguments]
+    lines = [
+        *opening_lines("plugin", " ".join(words), portable=True),
+        f'[ -x {shlex.quote(launcher[0])} ] && {shlex.join(launcher)} "$@" && exit 0',
+        f"unset {' '.join(_LOAD_CODE.split())}",
+        f"for folder in {_PLACES}; do",
+        '    [ -x "$folder/sigil-hook" ] && "$folder/sigil-hook" "$@" && exit 0',
+        "done",
+        *denying_lines(host, _NOT_INSTALLED),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _json(value: JsonObject) -> bytes:
+    return json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def installed_copies(host_folder: Path, settings_files: list[Path]) -> Iterator[Registered]:
+    installed = Document(host_folder / "plugins/installed_plugins.json")
+    for name, copies in installed.member(dict, "plugins").items():
+        if name.partition("@")[0] != NAME or not copies:
+            continue
+        root = copies[0]["installPath"]
+        hooks = Document(Path(root, _HOOKS))
+        env = {"CLAUDE_PLUGIN_ROOT": root} | _key_option(host_folder, name)
+        for group, entry in entries(hooks):
+            words = [word.replace(ROOT, root) for word in entry_words(entry)]
+            findings = (*weaknesses(group, entry, hooks.path), *_disabled(name, settings_files))
+            yield Registered(hooks.path, words, words[1:], env, findings)
+
+
+def _disabled(name: str, settings_files: list[Path]) -> list[Finding]:
+    """The files are in rising order of precedence."""
+    findings = [Finding.failure(f"The plugin {name} is not enabled.", f"Enable {name}.")]
+    for path in settings_files:
+        with contextlib.suppress(Denial):  # reported on its own
+            state = Document(path).member(dict, "enabledPlugins").get(name)
+            if state is not None:
+                problem = f"enabledPlugins in {path} switches the plugin {name} off."
+                findings = [] if state else [Finding.failure(problem, "Set it to true.")]
+    return findings
+
+
+def _key_option(host_folder: Path, name: str) -> dict[str, str]:
+    """As the host would pass it. On macOS it is in the keychain, where we do not look."""
+    secrets = Document(host_folder / ".credentials.json").member(dict, "pluginSecrets", name)
+    return {KEY_VARIABLES[0]: secrets["sigil_api_key"]} if "sigil_api_key" in secrets else {}

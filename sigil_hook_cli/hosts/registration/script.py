@@ -1,0 +1,69 @@
+"""The shell script that a host starts. It blocks the call when Python cannot.
+
+A bare interpreter will not do as the command: a host too old for `args` would start it with none,
+and it would read the payload as a program and exit 0.
+"""
+
+import hashlib
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from sigil_hook_cli import wire
+from sigil_hook_cli.hosts.output import deny_output
+from sigil_hook_cli.messages import reason
+from sigil_hook_cli.settings.load import script_folder
+from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.workers.residency import isolated_python
+
+_NAME = re.compile(r"sigil-hook-[a-z-]+-[0-9a-f]{8}")
+_CANNOT_START = Denial(
+    "SIGIL_CONFIG_MISSING",
+    "sigil-hook could not start: Python or the package is gone or broken. "
+    "Install it again, then run `sigil-hook install`.",
+)
+
+
+def script_path(host: str, registered_in: Path | None, folder: Path | None = None) -> Path:
+    """Each registration has its own script, so that removing one leaves the others whole."""
+    digest = hashlib.sha256(os.fsencode(registered_in or "")).hexdigest()
+    return (folder or Path(script_folder(str(Path.home())))) / f"sigil-hook-{host}-{digest[:8]}"
+
+
+def is_our_script(path: str) -> bool:
+    return os.path.isabs(path) and _NAME.fullmatch(os.path.basename(path)) is not None
+
+
+def installed_script(host: str, arguments: list[str], *, for_this_user: bool) -> str:
+    # A repository can set a hook's environment, and these choose the ledger and the resident.
+    pinned = [f"{name}={shlex.quote(os.environ.get(name, ''))}" for name in wire.FOLDER_VARIABLES]
+    lines = [
+        *opening_lines("install", shlex.join(arguments)),
+        *([f"export {' '.join(pinned)}"] if for_this_user else []),
+        f'{shlex.join(isolated_python("launcher", "-S"))} "$@" && exit 0',
+        *denying_lines(host, _CANNOT_START),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def opening_lines(command: str, arguments: str, *, portable: bool = False) -> list[str]:
+    # Where sh is bash, -p keeps it from taking options and functions from the environment.
+    # A shell that lacks -p exits 2, which blocks; so a script for this machine asks first.
+    probe = ["/bin/sh", "-p", "-c", ":"]
+    takes_p = portable or subprocess.run(probe, capture_output=True).returncode == 0
+    return [
+        "#!/bin/sh -p" if takes_p else "#!/bin/sh",
+        f"# Written by `sigil-hook {command}`. An older host passes no arguments.",
+        f"[ $# -gt 0 ] || set -- {arguments}",
+    ]
+
+
+def denying_lines(host: str, denial: Denial) -> list[str]:
+    """Hosts differ in which they heed: the deny object, the text on stderr, or the status."""
+    return [
+        f"printf '%s' {shlex.quote(deny_output(host, denial).decode().strip())}",
+        f"printf '%s\\n' {shlex.quote(reason(denial))} >&2",
+        "exit 2",
+    ]

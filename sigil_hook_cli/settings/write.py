@@ -1,0 +1,45 @@
+"""Creating a settings file, or setting some of its keys. Comments and other keys stay."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from sigil_hook_cli.files import replace_file
+from sigil_hook_cli.settings.load import STARTER_WARRANT
+
+WARRANT_NAME = "warranty.md"
+_NEW_FILE = """\
+# Settings for sigil-hook. An edit applies to the next call; `sigil-hook doctor` checks it.
+
+# Who decides: "local" (the Warrant on this machine) or "sign" (Sigil Sign).
+authority = "local"
+"""
+
+
+def set_keys(path: Path, values: Mapping[str, Any]) -> bool:
+    """`values` is by dotted key. Returns whether anything changed."""
+    before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+    document: Any = tomlkit.parse(before or _NEW_FILE)
+    for key, value in values.items():
+        table_name, _, name = key.rpartition(".")
+        table = document.setdefault(table_name, tomlkit.table()) if table_name else document
+        if table.get(name) != value:
+            table[name] = value
+    after = tomlkit.dumps(document)
+    if after != before:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_file(path, after.encode(), mode=0o600 if "sign.api_key" in values else None)
+    elif "sign.api_key" in values:
+        path.chmod(0o600)
+    return after != before
+
+
+def copy_starter(beside: Path) -> Path:
+    """An editable copy of the starter Warrant. One that is already there is kept."""
+    warrant = beside.with_name(WARRANT_NAME)
+    if not warrant.exists():
+        warrant.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_file(warrant, Path(STARTER_WARRANT).read_bytes())
+    return warrant

@@ -1,0 +1,86 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.registered import claude_settings, fake_host, only_entry, reason_from
+from tests.support.user import HOOK
+
+
+def doctor(user, **options):
+    """Its failures and warnings, as one text each."""
+    result = user.run("doctor", "--json", **options)
+    found = {"ok": "", "warning": "", "failure": ""}
+    for finding in json.loads(result.stdout)["findings"]:
+        assert finding["fix"] or finding["level"] != "failure"
+        found[finding["level"]] += f"{finding['text']} {finding['fix']}\n"
+    assert (result.returncode, result.stderr) == (bool(found["failure"]), "")
+    return found
+
+
+def script(user):
+    return Path(only_entry(claude_settings(user))["command"])
+
+
+def edit_entry(user, **changes):
+    entry = only_entry(claude_settings(user)) | changes
+    claude_settings(user).write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
+
+
+def project_file(user, content):
+    (user.project / ".claude").mkdir()
+    (user.project / ".claude/settings.json").write_text(content)
+
+
+def test_a_sound_install(user):
+    assert "No host" in doctor(user)["failure"]
+    fake_host(user, "claude", "2.1.100 (Claude Code)")
+    user.run("install", "claude-code")
+    found = doctor(user, env={"SIGIL_API_KEY": "sk_sigil_secret"})
+    assert not found["failure"] and not user.residents()
+    assert "sk_sigil_secret" not in str(found)
+    for expected in ("2.1.100", "SIGIL_API_KEY is set but unused", "has not called yet"):
+        assert expected in found["warning"]
+    for expected in ("denied the canary", "authority is local", "resident", " ms"):
+        assert expected in found["ok"]
+    reason_from(user, only_entry(claude_settings(user)), user.bash("ls"))
+    assert "last called" in doctor(user)["ok"]
+
+
+FAULTS = {
+    "Permission denied": lambda user: script(user).chmod(0o644),
+    "No such file": lambda user: script(user).unlink(),
+    "did not deny": lambda user: script(user).write_text("#!/bin/sh\n"),
+    "no answer": lambda user: script(user).write_text("#!/bin/sh\necho '{}'"),
+    "no key": lambda user: user.configure('authority = "local"\nresdent = true'),
+    "is invalid": lambda user: user.config.with_name("warranty.md").write_text("## tools"),
+    "log reset": lambda user: (user.hook(user.bash("ls")), user.ledger.write_text("x" * 9000)),
+    "disableAllHooks": lambda user: project_file(user, '{"disableAllHooks": true}'),
+    "cannot be used": lambda user: project_file(user, "{,}"),
+    "onFailure": lambda user: edit_entry(user, onFailure="continue"),
+    "voids": lambda user: edit_entry(user, timeout="15"),
+}
+
+
+@pytest.mark.parametrize("expected", FAULTS)
+def test_each_fault_is_named(user, expected):
+    user.run("install", "claude-code")
+    FAULTS[expected](user)
+    assert expected in doctor(user)["failure"]
+
+
+def test_sign(user, sign):
+    user.run("install", "claude-code")
+    found = doctor(user)
+    assert not found["failure"] and sign.info["jwk"]["kid"] in found["ok"]
+    user.use_sign(sign.info | {"api_key": "sk_sigil_wrong"})
+    assert "SIGIL_AUTH_FAILURE" in doctor(user)["failure"]
+    sign.jwks = (500, {})
+    assert "api_url" in doctor(user)["failure"]
+
+
+def test_a_repositorys_command_is_not_run(user):
+    entry = {"type": "command", "command": f"{HOOK} ; touch ran", "onFailure": "block"}
+    project_file(user, json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
+    assert "not tried" in doctor(user)["warning"]
+    assert not (user.project / "ran").exists()
