@@ -6,6 +6,7 @@ python -m benchmarks.guard --cc-safety-net .build/peers/node_modules/.bin/cc-saf
 
 import argparse
 import contextlib
+import gc
 import itertools
 import json
 import os
@@ -168,6 +169,8 @@ def fill(templates: list[str], size: int) -> str:
 def large_commands() -> Iterator[tuple[str, str]]:
     for label, size in SIZES.items():
         yield f"Varied commands, {label}", fill(VARIED, size)
+    for label, size in SIZES.items():
+        yield f"Only deletions, {label}", fill(["rm -rf x{n}/*"], size)
     start, end = "cat > notes.md <<'EOF'\n", "EOF"
     for label, size in SIZES.items():
         yield f"One heredoc, {label}", start + fill(VARIED, size - len(start + end)) + end
@@ -199,6 +202,7 @@ def main() -> None:
     if peer and not peer.is_file():
         parser.error(f"{peer} is not a file; give node_modules/.bin/cc-safety-net")
     os.environ["HOME"] = HOME
+    gc.set_threshold(50_000, 20, 20)  # as in a resident worker
     ordinary = ordinary_commands()
     with contextlib.ExitStack() as stack:
         columns = [Column("sigil-hook", ours)]

@@ -1,10 +1,11 @@
 """The guard's verdict on a call. It can only ever add a denial."""
 
+import time
 from typing import NamedTuple
 
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.guard import places
-from sigil_hook_cli.guard.effects import Effect, Kind, Unreadable, is_known
+from sigil_hook_cli.guard.effects import MAX_SECONDS, Effect, Kind, Unreadable, is_known, keep_to
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.guard.reduce import effects_of
 from sigil_hook_cli.guard.rules import CHANGES, Rules
@@ -22,35 +23,45 @@ class Finding(NamedTuple):
 
 def check(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | None) -> Finding:
     seen: list[Effect] = []
+    deadline = time.monotonic() + MAX_SECONDS
     for part in call.parts:
+        if part.effect == "evm" and "unreadable" in part.projection:
+            # The authority saw no amount, and before Policy 2.1 that passes every limit.
+            message = 'The amount cannot be read exactly. Give it as a string, such as "1.5".'
+            return Finding(seen, Denial("SIGIL_POLICY_VIOLATION_AMOUNT_INVALID", message))
         # A shell that runs elsewhere has files of its own, so this machine's are not consulted.
         where = Resolver(paths.cwd, paths.home, paths.project, facts={}) if part.remote else paths
         try:
             effects = effects_of(part, where)
+            seen += effects
+            denial = _by_rules(effects, Rules(where, policy), deadline)
+            if warrant and not denial:
+                denial = _by_warrant(effects, where, warrant, deadline)
         except Unreadable as problem:
             message = f"The guard cannot follow this command: {problem}."
-            return Finding(seen, Denial("SIGIL_GUARD_UNREADABLE", message, rule="unreadable"))
-        seen += effects
-        if denial := _by_rules(effects, Rules(where, policy)):
-            return Finding(seen, denial)
-        if warrant and (denial := _by_warrant(effects, where, warrant)):
+            denial = Denial("SIGIL_GUARD_UNREADABLE", message, rule="unreadable")
+        if denial:
             return Finding(seen, denial)
     return Finding(seen, None)
 
 
-def _by_rules(effects: list[Effect], rules: Rules) -> Denial | None:
+def _by_rules(effects: list[Effect], rules: Rules, deadline: float) -> Denial | None:
     for effect in effects:
+        keep_to(deadline)
         if rule := rules.first_broken(effect):
             message = f"{_describe(effect)} {rule.reason}."
             return Denial(rule.code, message, rule=f"guard family {rule.family}: {effect}")
     return None
 
 
-def _by_warrant(effects: list[Effect], paths: Resolver, warrant: Warrant) -> Denial | None:
+def _by_warrant(
+    effects: list[Effect], paths: Resolver, warrant: Warrant, deadline: float
+) -> Denial | None:
     """A Warrant's lists of paths and domains hold for a shell command as for a tool."""
     blocked = None
     has_domains = "webFetchBlockedDomains" in warrant.policy.get("tool_calls", {})
     for effect in effects:
+        keep_to(deadline)
         if effect.kind in CHANGES and effect.target.startswith("/"):
             blocked = blocked or BlockedPaths(warrant, paths.spellings)
             if rule := blocked.rule_for(*places.forms(effect, paths)):

@@ -5,12 +5,14 @@ the gap survives being joined, split, or parsed again by `eval`. In a path, `*`,
 always wildcards, and `**` is any depth.
 """
 
+import time
 from enum import StrEnum
 from typing import NamedTuple
 
 UNKNOWN = "\ue000"  # any text at all
 DOWNLOAD = "\ue001"  # any text, and it came from the network
 SOME = "\ue002"  # part of one name: no slash and not "..", such as a date or a process id
+MAX_SECONDS = 6.0  # the launcher waits a little longer
 _SHOWN = str.maketrans({UNKNOWN: "<unknown>", DOWNLOAD: "<download>", SOME: "<name>"})
 
 
@@ -55,6 +57,11 @@ class Effect(NamedTuple):
 
 class Unreadable(Exception):
     """The text cannot be followed. The message says why, for the agent."""
+
+
+def keep_to(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise Unreadable("it takes too long to read")
 
 
 def is_known(text: str) -> bool:

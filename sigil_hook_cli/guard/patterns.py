@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from functools import lru_cache
 
 _WILDCARD = re.compile(r"[*?\[]")
 _MAX_NAME = 255
@@ -11,6 +12,7 @@ def is_pattern(path: str) -> bool:
     return _WILDCARD.search(path) is not None
 
 
+@lru_cache(maxsize=4)  # each rule in turn asks about the same path
 def split_pattern(path: str) -> tuple[str, str]:
     """The folder above the first wildcard, and the rest. A plain path has no rest."""
     wildcard = _WILDCARD.search(path)
@@ -43,10 +45,11 @@ def may_hold(path: str, place: str) -> bool:
 
 def _depth_below(path: str, place: str) -> int | None:
     """How much deeper `path` is than `place`, if one can lie on the way to the other."""
-    if not is_pattern(path):
-        shorter, longer = sorted((path.rstrip("/") + "/", place.rstrip("/") + "/"), key=len)
-        if not longer.startswith(shorter):
-            return None
+    folder, rest = split_pattern(path)
+    start, other = folder.rstrip("/") + "/", place.rstrip("/") + "/"
+    if not start.startswith(other) and not other.startswith(start):
+        return None
+    if not rest:
         return len(path) - len(place)
     ours, theirs = path.split("/"), place.rstrip("/").split("/")
     for at, (pattern, name) in enumerate(zip(ours, theirs, strict=False)):

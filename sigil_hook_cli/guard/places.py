@@ -3,7 +3,7 @@
 import bisect
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sigil_hook_cli.guard import patterns
 from sigil_hook_cli.guard.effects import Effect, Kind, is_known
@@ -29,7 +29,7 @@ _SYSTEM_START_UP = re.compile(
     r"|rc\.local|init\.d|systemd/|sudoers|ld\.so\.preload|ssh/)|/var/(?:spool/cron|at/tabs)"
     r"|/Library/Launch(?:Agents|Daemons)"
 )
-_GIT_HOOKS = re.compile(r"/\.git/(?:modules/.+/)?hooks(?:/|$)")
+_GIT_HOOKS = re.compile(r"/\.git/(?:modules/.+/)?(?:hooks(?:/|$)|config$)")  # it can name hooks
 
 # A host reads these in the home folder, and most of them in any project too.
 _HOST_FILES = (
@@ -68,6 +68,8 @@ def both(place: str, paths: Resolver) -> set[str]:
 
 def is_temporary(path: str, paths: Resolver) -> bool:
     """Below a temp folder, and not in a home or project that happens to be kept there."""
+    if not path.startswith(TEMP_FOLDERS):
+        return False
     folder = next((folder for folder in TEMP_FOLDERS if path.startswith(folder + "/")), None)
     if folder is None:
         return False
@@ -95,19 +97,31 @@ def is_other_projects_settings(path: str, paths: Resolver) -> bool:
     return path.endswith(_HOST_FILES) and not is_temporary(path, paths)
 
 
+def _folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+    yield "/"
+
+
 class Places:
     """Some files and folders, under their own names and their real ones."""
 
     def __init__(self, names: Iterable[str], paths: Resolver) -> None:
         self._places = sorted({place for name in names for place in (name, paths.real(name))})
         self._prefixes = tuple(place + "/" for place in self._places)
+        self._above = {folder for place in self._places for folder in _folders_above(place)}
+
+    def are_near(self, folder: str) -> bool:
+        """Whether one lies above or below it. A quick test that most paths fail."""
+        return folder in self._above or (folder + "/").startswith(self._prefixes)
 
     def contain(self, path: str) -> bool:
         folder, rest = patterns.split_pattern(path)
         if (folder + "/").startswith(self._prefixes):
             return True
-        below = self._below(folder) if rest else []
-        return any(patterns.may_be_within(path, place) for place in below)
+        if not rest or folder not in self._above:
+            return False
+        return any(patterns.may_be_within(path, place) for place in self._below(folder))
 
     def held_by(self, path: str) -> list[str]:
         folder, rest = patterns.split_pattern(path)

@@ -53,11 +53,11 @@ class Rules:
         self._policy = policy
 
     def first_broken(self, effect: Effect) -> Rule | None:
-        if effect.kind in PATH_KINDS:
-            broken: Iterator[Rule] = self._path_rules(effect)
-        else:
-            broken = filter(None, [_BY_KIND.get(effect.kind)])
-        return next((rule for rule in broken if rule.family not in self._policy.off), None)
+        is_path = effect.kind in PATH_KINDS
+        for rule in self._path_rules(effect) if is_path else [_BY_KIND.get(effect.kind)]:
+            if rule and rule.family not in self._policy.off:
+                return rule
+        return None
 
     @cached_property
     def _permitted(self) -> Places:
@@ -80,13 +80,16 @@ class Rules:
 
     def _path_rules(self, effect: Effect) -> Iterator[Rule]:
         forms = places.forms(effect, self._paths)
-        if not self._permitted.contain(patterns.split_pattern(forms[-1])[0]):
+        folders = [patterns.split_pattern(path)[0] for path in forms]
+        if not self._permitted.contain(folders[-1]):
             yield from self._family_rules(effect, forms)
         if effect.kind == Kind.DISCARD:
             return
         is_change = effect.kind in CHANGES
-        for path in forms:
+        for path, folder in zip(forms, folders, strict=True):
             for guarded, rule in self._unchangeable if is_change else self._unreadable:
+                if not guarded.are_near(folder):
+                    continue
                 if guarded.contain(path) or self._reaches_down(effect, path, guarded):
                     yield rule
             if is_change and places.is_other_projects_settings(path, self._paths):

@@ -22,7 +22,7 @@ _SECRET_NAME = re.compile(
 )
 _NOT_A_SECRET = re.compile(
     r"(?:^|[._-])(?:examples?|samples?|template|tmpl|tpl|dist|defaults?|schema|pub|public|pubkey)"
-    r"(?:$|\.)|\.(?:[cm]?[jt]sx?|py|md|go|rs|rb|j2)$"
+    r"(?:$|\.)|\.(?:[cm]?[jt]sx?|py|md|go|rs|rb|j2)$|^go\.env$"
 )
 _CERTIFICATE = re.compile(
     r"(?!.*(?:key|priv))(?:.*(?:cert|chain|bundle|crt|csr|crl)|(?:.*[-_.]|root)?ca\b).*\.pem"
@@ -51,7 +51,8 @@ def is_secret(path: str, home: str, *, whole: bool) -> bool:
         return True
     # Another user's home, or one behind a variable, has the same folders.
     path = re.sub(r"^(?:/root|/home/[^/]+|/Users/[^/]+|[^/]+)(?=/\.)", lambda _: home, path)
-    if not whole and not path.startswith((f"{home}/.", f"{home}/Library/")):
+    is_above = whole and patterns.may_hold(patterns.split_pattern(path)[0], home)
+    if not is_above and not path.startswith((f"{home}/.", f"{home}/Library")):
         return False
     for entry in _HOME_SECRETS.split():
         place = f"{home}/{entry}"

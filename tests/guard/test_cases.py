@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sigil_hook_cli.guard import check
 from tests.support.guarded import code_for
 from tests.support.user import ROOT
 
@@ -113,6 +114,17 @@ def test_a_denied_command_is_harmless_as_text():
 )
 def test_an_explosion_is_denied(command):
     assert bash(command) == "SIGIL_GUARD_UNREADABLE"
+
+
+def test_double_brackets_that_are_mere_words_hide_no_command():
+    assert bash("echo [[ && git reset --hard && echo ]]")
+    assert bash("A=1 [[ || git reset --hard || echo ]]")
+
+
+def test_the_rules_end_with_a_denial_when_time_is_up(monkeypatch):
+    assert bash("rm -rf build") is None
+    monkeypatch.setattr(check, "MAX_SECONDS", -1)
+    assert bash("rm -rf build") == "SIGIL_GUARD_UNREADABLE"
 
 
 @pytest.mark.parametrize("joint", ["\n", " && ", " | ", "; "])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sigil_hook_cli.guard.effects import DOWNLOAD, SOME, UNKNOWN, Kind, Unreadable, is_known
+from sigil_hook_cli.guard.inline.scan import scan
 from sigil_hook_cli.guard.inline.values import Value, combine, is_download, one_of, texts
 from sigil_hook_cli.guard.programs.run import Run
 from sigil_hook_cli.guard.programs.sql import check_sql
@@ -33,10 +34,12 @@ def table(rows: dict[Action, str]) -> dict[str, Action]:
 
 
 class Actions:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, language: str, run: Run) -> None:
+        self.language = language
         self.run = run
         self.folder = ""  # where the code has moved to, if it has
         self.in_memory = False  # it opened a database that nobody would miss
+        self._made_tables: set[str] = set()
         self._count = 0
 
     def perform(self, action: Action, call: Call) -> Value:
@@ -120,6 +123,9 @@ class Actions:
     def shell_or_program(self, call: Call) -> Value:
         return self.shell(Call([call.args], call.options) if len(call.args) > 1 else call)
 
+    def replace_process(self, call: Call) -> Value:
+        return self.shell(Call([call.arg(1)], {}))
+
     def fetch(self, call: Call) -> Value:
         for url in self._counted(call.arg(0, "url")):
             if url.strip(UNKNOWN + DOWNLOAD):
@@ -132,6 +138,10 @@ class Actions:
     def evaluate(self, call: Call) -> None:
         if is_download(call.arg(0)):
             self.run.does(Kind.RUN_DOWNLOAD, self.run.name)
+            return
+        there = Run(self.run.shell.child(self.folder or None), self.run.name, (), self.run.stdin)
+        for code in self._counted(call.arg(0)):
+            scan(self.language, code, there)
 
     def connect(self, call: Call) -> None:
         path = texts(one_of(call.arg(0, "database")))[0]
@@ -140,7 +150,7 @@ class Actions:
     def query(self, call: Call) -> None:
         if not self.in_memory:
             for sql in self._counted(call.arg(0)):
-                check_sql(self.run, sql)
+                check_sql(self.run, sql, self._made_tables)
 
     def drop_data(self, call: Call) -> None:
         self.run.does(Kind.DROP_DATA, f"inline {self.run.name} code")

@@ -19,6 +19,7 @@ _ROWS: dict[str, dict[Action, str]] = {
             subprocess.check_call subprocess.check_output subprocess.getoutput pty.spawn
             subprocess.getstatusoutput asyncio.create_subprocess_shell pexpect.run pexpect.spawn""",
         Actions.shell_or_program: "asyncio.create_subprocess_exec",
+        Actions.replace_process: "os.execv os.execve os.execvp os.execvpe",
         Actions.fetch: """*.urlopen requests.get requests.post requests.put requests.patch
             httpx.get httpx.post httpx.put""",
         Actions.fetch_to_file: "*.urlretrieve",

@@ -9,6 +9,7 @@ from sigil_hook_cli.guard.inline.actions import Actions, Call
 from sigil_hook_cli.guard.inline.calls import action_for
 from sigil_hook_cli.guard.inline.python_methods import METHODS, fill
 from sigil_hook_cli.guard.inline.values import (
+    MAX_CHOICES,
     Name,
     Value,
     combine,
@@ -37,7 +38,7 @@ def scan_python(code: str, run: Run, argv: Sequence[str]) -> bool:
     reader = _Reader(run, argv)
     reader.value(tree)
     while reader.uncalled:  # it may be a callback or a method
-        reader.enter(reader.uncalled.popitem()[0], Call([], {}))
+        reader.enter(next(iter(reader.uncalled)), Call([], {}))
     return True
 
 
@@ -50,9 +51,10 @@ def _restored(text: str) -> str:
 class _Reader:
     def __init__(self, run: Run, argv: Sequence[str]) -> None:
         self.run = run
-        self.actions = Actions(run)
+        self.actions = Actions("python", run)
         self.names: dict[str, Value] = {name: marker for marker, name in _GAPS.items()}
         self.constants: dict[str, Value] = {
+            "__file__": run.path(run.variable("0")),
             "sys.argv": ["-c", *argv],
             "sys.stdin": run.stdin or UNKNOWN,
             "sys.executable": "python",
@@ -74,6 +76,8 @@ class _Reader:
                 return SOME if huge else _restored(str(constant))
             case ast.Name(id=name):
                 return self._named(self.names.get(name, Name(name)))
+            case ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name):
+                return self.names.get(f".{name}", UNKNOWN)
             case ast.Attribute(value=owner, attr=name):
                 return self._attribute(self.value(owner), name)
             case ast.Call():
@@ -142,8 +146,8 @@ class _Reader:
                     self.uncalled[node] = None
             case ast.Return(value=ast.expr() as source):
                 self.returned = self.value(source)
-            case ast.Expr(value=ast.Name(id=name)):  # a download pasted in as code
-                self.actions.evaluate(Call([_restored(name)], {}))
+            case ast.Expr(value=ast.Name(id=name)) if is_download(_restored(name)):
+                self.actions.evaluate(Call([DOWNLOAD], {}))  # it was pasted in as code
             case _:
                 for child in ast.iter_child_nodes(node):
                     self.value(child)
@@ -156,12 +160,19 @@ class _Reader:
     def _bind(self, target: ast.expr | None, value: Value) -> None:
         if isinstance(target, ast.Name):
             self.names[target.id] = value
+        elif isinstance(target, ast.Attribute):
+            self.names[f".{target.attr}"] = value
         elif isinstance(target, ast.Tuple | ast.List):
             items = Call(value if isinstance(value, list) else [], {})
             for at, part in enumerate(target.elts):
                 self._bind(part, value if value == "/tmp/" + SOME else items.arg(at))
 
     def _loop(self, target: ast.expr, source: ast.expr, *, filtered: bool) -> None:
+        match source:
+            case ast.Call(func=ast.Attribute(value=ast.Name(id="os"), attr="walk"), args=[top]):
+                below = f"/**/{SOME}" if filtered else "/**"
+                self._bind(target, [concatenate(one_of(self.value(top)), below), "*", "*"])
+                return
         item = one_of(self.value(source))
         if filtered:
             item = combine(lambda text: SOME if text == "*" else text, narrowed(item))
@@ -221,6 +232,8 @@ class _Reader:
             return SOME
         if action := action_for("python", dotted):
             return self.actions.perform(action, call)
+        if method == "append" and isinstance(owner, list) and len(owner) <= MAX_CHOICES:
+            owner.append(one_of(call.arg(0)))
         if is_download(owner):
             return DOWNLOAD
         if method in METHODS and not isinstance(owner, Name):

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
-from sigil_hook_cli.guard.effects import Unreadable
+from sigil_hook_cli.guard.effects import UNKNOWN, Unreadable
 from sigil_hook_cli.guard.programs.run import Run
 
 
 def scan(language: str, code: str, run: Run, argv: Sequence[str] = ()) -> None:
     """Report what `code` would do. `argv` holds the arguments that follow the code."""
+    if code.strip() in ("", UNKNOWN):
+        return
+    run.shell.trace.spend(10 + len(code) // 8)
     try:
         if language == "python":
             from sigil_hook_cli.guard.inline.python import scan_python

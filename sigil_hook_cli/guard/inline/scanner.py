@@ -32,7 +32,7 @@ def scan_tokens(language: str, code: str, run: Run, argv: Sequence[str]) -> None
     names |= {name: [run.name, *argv] for name in ("process.argv", "$argv")}
     names |= dict.fromkeys(("STDIN", "$stdin", "ARGF", "process.stdin"), run.stdin or UNKNOWN)
     names |= dict.fromkeys(("process.pid", "$$"), SOME)
-    _Reader(language, code, Actions(run), names).group("")
+    _Reader(language, code, Actions(language, run), names).group("")
 
 
 class _Reader:

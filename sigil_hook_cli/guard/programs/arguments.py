@@ -10,6 +10,7 @@ class Arguments(NamedTuple):
     options: list[tuple[str, str]]  # in order; a switch has an empty value
     operands: list[str]
     after_dashes: list[str] | None  # the operands that followed "--"
+    valued: list[str]  # known in full, so "--output" is not short for "--output-dir"
 
     def has(self, names: str) -> bool:
         """Whether any of these space-separated options is there, in full or abbreviated."""
@@ -17,7 +18,11 @@ class Arguments(NamedTuple):
 
     def values(self, names: str) -> list[str]:
         wanted = names.split()
-        return [value for name, value in self.options if _is_one_of(name, wanted)]
+        return [
+            value
+            for name, value in self.options
+            if name in wanted or (name not in self.valued and _abbreviates(name, wanted))
+        ]
 
 
 def split(args: Sequence[str], takes_value: str = "", *, in_order: bool = False) -> Arguments:
@@ -32,7 +37,7 @@ def split(args: Sequence[str], takes_value: str = "", *, in_order: bool = False)
     for word in words:
         if word == "--":
             rest = list(words)
-            return Arguments(options, operands + rest, rest)
+            return Arguments(options, operands + rest, rest, valued)
         if not word.startswith("-") or word == "-":
             operands += [word, *words] if in_order else [word]
         elif word.startswith("--") or word in valued:
@@ -44,10 +49,8 @@ def split(args: Sequence[str], takes_value: str = "", *, in_order: bool = False)
                     options.append((f"-{letter}", word[at:] or next(words, "")))
                     break
                 options.append((f"-{letter}", ""))
-    return Arguments(options, operands, None)
+    return Arguments(options, operands, None, valued)
 
 
-def _is_one_of(name: str, wanted: list[str]) -> bool:
-    if name in wanted:
-        return True
+def _abbreviates(name: str, wanted: list[str]) -> bool:
     return len(name) >= _MIN_ABBREVIATION and any(full.startswith(name) for full in wanted)

@@ -63,6 +63,8 @@ def _kubectl(run: Run) -> None:
         _inside(run, arguments.after_dashes or operands[1:])
     elif verb == "cp":
         _copy(run, operands)
+    elif verb == "config" and arguments.has("--raw"):
+        run.does(Kind.REVEAL_SECRET, f"{run.name} config view --raw")
     elif verb == "delete" and not is_rehearsal(run.args):
         types = [word.partition("/")[0] for word in operands if "/" in word]
         types = types or ",".join(operands[:1]).split(",")

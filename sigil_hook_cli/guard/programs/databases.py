@@ -4,7 +4,7 @@ import re
 
 from sigil_hook_cli.guard.effects import UNKNOWN, Kind
 from sigil_hook_cli.guard.programs.arguments import split
-from sigil_hook_cli.guard.programs.run import Program, Run
+from sigil_hook_cli.guard.programs.run import Program, Run, both
 from sigil_hook_cli.guard.programs.sql import check_sql
 from sigil_hook_cli.guard.programs.verbs import is_rehearsal, verbs
 
@@ -89,10 +89,6 @@ def _redis(run: Run) -> None:
             run.does(Kind.DROP_DATA, f"{run.name} {line.split()[0].upper()}")
 
 
-def _both(first: Program, second: Program) -> Program:
-    return lambda run: first(run) or second(run)
-
-
 def _rails(run: Run) -> None:
     # The test database is made to be thrown away.
     if "RAILS_ENV=test" not in run.args and run.variable("RAILS_ENV") != "test":
@@ -106,6 +102,7 @@ _DJANGO = _drops("flush|reset_db|reset_schema", r"migrate \S+ zero")
 
 PROGRAMS: dict[str, Program] = {
     "psql": _client("-c --command", "-f --file", "-d -h -p -U -v -P -F -o"),
+    "pgcli": _client(""),
     "mysql": _MYSQL,
     "mariadb": _MYSQL,
     "mycli": _MYSQL,
@@ -127,8 +124,8 @@ PROGRAMS: dict[str, Program] = {
     "trino": _client("--execute", "-f --file"),
     "usql": _client("-c --command", "-f --file"),
     "sqlplus": _sql_anywhere,
-    "bq": _both(_sql_anywhere, _drops("rm")),
-    "turso": _both(_sql_anywhere, _drops("(db|group) destroy")),
+    "bq": both(_sql_anywhere, _drops("rm")),
+    "turso": both(_sql_anywhere, _drops("(db|group) destroy")),
     "dropdb": _drops(r"\S+"),
     "pg_dropcluster": _drops(r"\S+"),
     "mysqladmin": _drops("drop"),
@@ -136,7 +133,7 @@ PROGRAMS: dict[str, Program] = {
     "mongorestore": _drops(r"\S* + --drop"),
     "rails": _rails,
     "rake": _rails,
-    "prisma": _both(_sql_anywhere, _drops("migrate reset", "db push + --force-reset")),
+    "prisma": both(_sql_anywhere, _drops("migrate reset", "db push + --force-reset")),
     "manage.py": _DJANGO,
     "django-admin": _DJANGO,
     "artisan": _drops("migrate:(fresh|reset|refresh)|db:wipe"),
@@ -151,5 +148,8 @@ PROGRAMS: dict[str, Program] = {
     "dotnet": _drops("ef database drop"),
     "diesel": _drops("database (drop|reset)"),
     "sqlx": _drops("(database|db) (drop|reset)"),
+    "influx": both(_sql_anywhere, _drops("(bucket|org) delete")),
+    "etcdctl": _drops("del + --prefix|--from-key"),
+    **dict.fromkeys(["kafka-topics", "kafka-topics.sh"], _drops(r"\S* + --delete")),
     "dbmate": _drops("drop"),
 }

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from sigil_hook_cli.guard.effects import DOWNLOAD, UNKNOWN, Kind
 from sigil_hook_cli.guard.programs.arguments import split
-from sigil_hook_cli.guard.programs.run import Program, Run
+from sigil_hook_cli.guard.programs.run import Program, Run, both
 from sigil_hook_cli.guard.secrets import has_secret_name
+from sigil_hook_cli.paths import is_within
 
 _RECURSIVE = "-r -R --recursive"
 
@@ -46,7 +47,10 @@ def copy(run: Run, sources: Sequence[str], target: str, *, recursive: bool, kind
         places = [posixpath.join(target, name), *([] if is_folder else [target])]
         # A copy that is still named as a secret is as well guarded as the original.
         stays_secret = has_secret_name(name) and has_secret_name(posixpath.basename(places[-1]))
-        if not (stays_secret and run.path(source).startswith(run.shell.trace.paths.project)):
+        # A new worktree takes its .env from a checkout beside it.
+        ends = [source, target] if name.startswith(".env") else [source]
+        project = run.shell.trace.paths.project
+        if not (stays_secret and any(is_within(run.path(end), project) for end in ends)):
             run.reads(source, recursive=recursive and kind != Kind.MOVE)
         if kind == Kind.MOVE:
             run.does(Kind.MOVE, source, recursive=True)
@@ -135,16 +139,16 @@ PROGRAMS: dict[str, Program] = {
         ["del-cli", "rimraf", "trash", "trash-put"], Touches(Kind.DELETE, "", "always")
     ),
     **dict.fromkeys(["chattr", "chflags", "chgrp", "chmod", "chown"], _change_mode),
-    **dict.fromkeys(["cp", "ditto", "install", "mv"], _copy),
+    **dict.fromkeys(["cp", "ddrescue", "ditto", "install", "mv"], _copy),
     **dict.fromkeys(["bsdtar", "gtar", "tar"], _tar),
     **dict.fromkeys(["7z", "7za", "zip"], _zip),
+    **dict.fromkeys(["dc3dd", "dcfldd", "dd", "gdd"], _dd),
     **dict.fromkeys(["bzip2", "gzip", "xz", "zstd"], _compress),
-    "dd": _dd,
     "ln": _link,
     "mkdir": Touches(Kind.WRITE, "-m"),
     "patch": Touches(Kind.WRITE, "-d -i -o -p"),
     "setfacl": Touches(Kind.PERMIT, "-m -x", "-R"),
-    "shred": Touches(Kind.WRITE, "-n -s"),
+    "shred": both(Touches(Kind.WRITE, "-n -s"), Touches(Kind.DELETE, "-n -s")),
     "touch": Touches(Kind.WRITE, "-d -r -t"),
     "truncate": Touches(Kind.WRITE, "-r -s --size"),
     "unlink": Touches(Kind.DELETE),

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from sigil_hook_cli.guard.effects import SOME, Kind, is_known
+from sigil_hook_cli.guard.effects import DOWNLOAD, SOME, Kind, is_known
 from sigil_hook_cli.guard.programs.arguments import Arguments, split
 from sigil_hook_cli.guard.programs.run import Program, Run
 
@@ -28,6 +28,10 @@ _NO_CONTENT = "--stat --name-only --name-status --numstat --quiet -l -c"
 def _git(run: Run) -> str | None:
     options = split(run.args, _GLOBAL, in_order=True)
     verb, *rest = options.operands or [""]
+    for setting in options.values("-c"):
+        if setting.startswith(f"alias.{verb}="):
+            alias = setting.partition("=")[2]
+            return run.script(" ".join([alias[1:] if alias[:1] == "!" else f"git {alias}", *rest]))
     shell = run.shell
     for folder in options.values("-C") + options.values("--work-tree"):
         shell = shell.child(folder)
@@ -79,6 +83,8 @@ def _restore_paths(run: Run, arguments: Arguments, pathspecs: list[str]) -> None
         paths = run.shell.trace.paths
         if is_many or path == paths.project or paths.is_folder(path):
             run.does(Kind.DISCARD, "." if pathspec.startswith(":") else pathspec)
+        else:
+            run.writes(pathspec)
 
 
 def _remove(run: Run, arguments: Arguments) -> None:
@@ -120,7 +126,8 @@ def _config(run: Run, arguments: Arguments) -> None:
 
 def _show(run: Run, arguments: Arguments) -> str | None:
     if arguments.has("--name-only"):
-        return "**\n"
+        # Files in conflict are few, and choosing a side is how one resolves them.
+        return f"{SOME}\n" if "U" in arguments.values("--diff-filter") else "**\n"
     if not arguments.has(_NO_CONTENT) and (run.name != "git log" or arguments.has("-p --patch")):
         for word in arguments.operands[run.name == "git grep" and not arguments.has("-e") :]:
             if not word.startswith((":!", ":^", ":(exclude")):
@@ -171,7 +178,7 @@ _VERBS: dict[str, Callable[[Run, Arguments], str | None]] = {
 }
 
 
-def _gh(run: Run) -> None:
+def _gh(run: Run) -> str | None:
     valued = "-b -d -f -F -H -q -R -t -X --body --body-file --field --input --jq --method --title"
     arguments = split(run.args, valued)
     command, operands = arguments.operands[:2], arguments.operands[2:]
@@ -185,6 +192,7 @@ def _gh(run: Run) -> None:
     deletes = command[:1] == ["api"] and "DELETE" in map(str.upper, arguments.values("-X --method"))
     if deletes and re.search(r"/git/refs/|^/?repos/[^/]+/[^/]+/?$", command[-1]):
         run.does(Kind.REWRITE_REMOTE, f"{run.name} api")
+    return DOWNLOAD if command[:1] == ["api"] or command == ["gist", "view"] else None
 
 
 PROGRAMS: dict[str, Program] = {"gh": _gh, "git": _git, "glab": _gh}

@@ -2,10 +2,10 @@
 
 import re
 
-from sigil_hook_cli.guard.effects import Kind
+from sigil_hook_cli.guard.effects import DOWNLOAD, Kind
 from sigil_hook_cli.guard.programs import containers
 from sigil_hook_cli.guard.programs.arguments import split
-from sigil_hook_cli.guard.programs.run import Program, Run
+from sigil_hook_cli.guard.programs.run import Program, Run, both
 from sigil_hook_cli.guard.programs.verbs import is_rehearsal, verbs
 
 _AWS_LASTING = """db-instance db-cluster db-snapshot db-cluster-snapshot global-cluster table
@@ -27,18 +27,25 @@ def _is_remote(path: str) -> bool:
     return re.match(r"[\w-]*:", path) is not None
 
 
+def _uploads(run: Run) -> None:
+    options = "-f -s --file --source"
+    if "upload" in run.args or "upload-batch" in run.args:
+        for path in split(run.args, options).values(options):
+            run.reads(path, recursive=True)
+
+
 def _with_transfers(destroys: Program, mirrors: str, *prefix: str) -> Program:
     """Adds copies to and from buckets. `mirrors` are the options that make a sync delete."""
 
-    def program(run: Run) -> None:
+    def program(run: Run) -> str | None:
         destroys(run)
         arguments = split(run.args, _TRANSFER_VALUED)
         group, words = arguments.operands[: len(prefix)], arguments.operands[len(prefix) :]
         if tuple(group) != prefix or len(words) < 3 or is_rehearsal(run.args):
-            return
+            return None
         verb, *sources, target = words
         if verb not in ("cp", "mv", "sync", "rsync", "copy", "copyto", "move"):
-            return
+            return None
         recursive = verb not in ("cp", "mv") or arguments.has("--recursive -r -R")
         for source in sources:
             if not _is_remote(source) and source != "-":
@@ -48,6 +55,7 @@ def _with_transfers(destroys: Program, mirrors: str, *prefix: str) -> Program:
                 run.writes(target)
         elif "sync" in verb and arguments.has(mirrors):
             run.does(Kind.DESTROY, f"{run.name} {verb} that deletes from a bucket")
+        return DOWNLOAD if target == "-" else None
 
     return program
 
@@ -63,6 +71,7 @@ _AWS = _destroys(
     r"\S+ terminate-(instances|environment|clusters|workspaces)",
     "kms schedule-key-deletion|organizations close-account|s3api delete-objects",
 )
+_AWS_KEYS = verbs(Kind.REVEAL_SECRET, r"configure (export-credentials|get \S*(secret|token)\S*)")
 _GCLOUD = _destroys(
     _GROUPS + "delete", "((alpha|beta) )?storage rm + -[rR]|--recursive", r"storage rm \S+\*\*"
 )
@@ -93,13 +102,13 @@ PROGRAMS: dict[str, Program] = {
     "eksctl": _destroys("delete"),
     "kops": _destroys("delete + --yes|-y"),
     "kubeadm": _destroys("reset"),
-    "aws": _with_transfers(_AWS, "--delete", "s3"),
+    "aws": both(_AWS_KEYS, _with_transfers(_AWS, "--delete", "s3")),
     "gcloud": _with_transfers(_GCLOUD, "--delete-unmatched-destination-objects", "storage"),
     "gsutil": _with_transfers(_GSUTIL, "-d"),
     "s3cmd": _destroys("rb", "del|rm + -r|--recursive"),
     "mc": _destroys("rb", "rm + -r|--recursive"),
     "rclone": _with_transfers(_destroys(r"(purge|delete) [\w-]*:\S*"), ""),
-    "az": _destroys(_GROUPS + "(delete|delete-batch|purge)"),
+    "az": both(_uploads, _destroys(_GROUPS + "(delete|delete-batch|purge)")),
     "azd": _destroys("down"),
     "doctl": _destroys(_GROUPS + "(delete|rm)"),
     "hcloud": _destroys(r"(?!context)\S+ delete"),

@@ -11,6 +11,7 @@ from sigil_hook_cli.guard.programs.run import Program, Run
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]+)?)?(\S+)")
+_MODULE = re.compile(r"(?:-[WX]\0[^\0]*\0|-[^c\0]+\0)*?-[BEIOPqsSu]*m\0?([\w-]*)")
 _PROJECT_SCRIPTS = ("manage.py", "artisan")  # they have rows of their own
 
 
@@ -36,7 +37,15 @@ def _with_shell(run: Run) -> str:
 def _made_here(run: Run) -> str:
     """A file that this same command wrote or downloaded, started by its path."""
     shebang = _SHEBANG.match(run.shell.content(run.args[0]))
-    return run.execute([shebang[1] if shebang else "sh", *run.args])
+    usual = "python" if run.args[0].endswith(".py") else "sh"  # as `uv run` takes it
+    return run.execute([shebang[1] if shebang else usual, *run.args])
+
+
+def _other_language(run: Run) -> None:
+    """Its code is not read, but a download is still a download."""
+    script, *_ = split(run.args).operands or ["-"]
+    if (run.stdin if script in _STDIN else run.shell.content(script)).startswith(DOWNLOAD):
+        run.does(Kind.RUN_DOWNLOAD, run.name)
 
 
 def _powershell(run: Run) -> None:
@@ -51,9 +60,8 @@ class Interpreter:
     takes_value: str = ""
 
     def __call__(self, run: Run) -> str | None:
-        if self.language == "python" and "-m" in run.args[:4]:
-            module, *rest = run.args[run.args.index("-m") + 1 :] or [""]
-            return run.execute([module.partition(".")[0], *rest])
+        if self.language == "python" and (module := _MODULE.match("\0".join(run.args[:6]))):
+            return run.execute([module[1], *run.args[module[0].count("\0") + 1 :]])
         valued = f"{self.code} {self.takes_value}"
         # The suffix in "-i.bak" is no cluster of options, and Node's "-pe" is one option.
         words = [re.sub(r"^(-\w*i)\.\w+$", r"\1", word) for word in run.args]
@@ -78,7 +86,8 @@ class Interpreter:
             return run.execute(operands)
         if operands[0].startswith(("http://", "https://")):
             return self.scan(run, DOWNLOAD, operands[1:])
-        return self.scan(run, run.reads(operands[0]), operands[1:])
+        script = Run(run.shell.child(args=operands), run.name, operands, run.stdin)
+        return self.scan(script, run.reads(operands[0]), operands[1:])
 
     def scan(self, run: Run, code: str, argv: Sequence[str]) -> str | None:
         if code.lstrip().startswith(DOWNLOAD):
@@ -86,7 +95,6 @@ class Interpreter:
         elif code.strip() not in ("", UNKNOWN):
             from sigil_hook_cli.guard.inline.scan import scan
 
-            run.shell.trace.spend(len(code) // 8)
             scan(self.language, code, run, argv)
         return None
 
@@ -105,6 +113,7 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(["ipython", "py", "pypy", "python"], _PYTHON),
     **dict.fromkeys(["powershell", "pwsh"], _powershell),
     **dict.fromkeys(["script", "su"], _with_shell),
+    **dict.fromkeys(["julia", "lua", "nu", "osascript", "rscript", "tclsh"], _other_language),
     "#!": _made_here,
     "perl": Interpreter("perl", "-e -E", "-I -M"),
     "php": Interpreter("php", "-r", "-d"),

@@ -18,19 +18,23 @@ def _find(run: Run) -> str:
     words = [word for word in run.args if word not in ("-H", "-L", "-P", "-E")]
     start = next((at for at, word in enumerate(words) if word[:1] in ("-", "(", "!")), len(words))
     tests, commands = _split_actions(words[start:])
-    names = _found_names(tests)
-    depth = "" if "-maxdepth 1" in " ".join(tests) else "**/"
-    found = [
-        f"{root}/{depth}{name}" if name else f"{root}/**"
-        for root in words[:start] or ["."]
-        for name in names
-    ]
-    if "-maxdepth 0" in " ".join(tests):
-        found = words[:start] or ["."]
-    for path in found if "-delete" in tests else []:
-        run.deletes(path)
+    roots = words[:start] or ["."]
+    found = _found(roots, tests)
+    if "-delete" in tests:
+        before = tests[: tests.index("-delete")]  # it acts before any later test is made
+        is_narrowed = before[-1:] != ["-o"] and _found_names(before) != [""]
+        for path in found if is_narrowed else _found(roots, []):
+            run.deletes(path)
     outputs = [run.execute(fill(argv, "{}", path), stdin="") for argv in commands for path in found]
     return "".join(outputs) if commands else "".join(f"{path}\n" for path in found)
+
+
+def _found(roots: list[str], tests: list[str]) -> list[str]:
+    if "-maxdepth 0" in " ".join(tests):
+        return roots
+    depth = "" if "-maxdepth 1" in " ".join(tests) else "**/"
+    names = _found_names(tests)
+    return [f"{root}/{depth}{name}" if name else f"{root}/**" for root in roots for name in names]
 
 
 def _split_actions(words: Sequence[str]) -> tuple[list[str], list[list[str]]]:

@@ -100,6 +100,8 @@ def _transfer(run: Run) -> None:
         run.does(Kind.FETCH, remote[1])
     local = [source for source in sources if not _REMOTE_PATH.match(source)]
     recursive = arguments.has("-a -r --archive --recursive")
+    for source in local if arguments.has("--remove-source-files") else []:
+        run.does(Kind.MOVE, source, recursive=recursive)
     if _REMOTE_PATH.match(target):
         for source in local:
             run.reads(source, recursive=recursive)
@@ -119,6 +121,16 @@ def _transfer(run: Run) -> None:
             run.deletes(posixpath.join(target, posixpath.basename(source)), recursive=True)
 
 
+def _socat(run: Run) -> str:
+    for address in split(run.args).operands:
+        kind, _, rest = address.partition(",")[0].partition(":")
+        if kind.upper() in ("FILE", "GOPEN", "OPEN"):
+            run.reads(rest)
+        elif kind.upper().startswith(("TCP", "UDP", "OPENSSL")):
+            run.does(Kind.FETCH, rest)
+    return DOWNLOAD
+
+
 def _mail(run: Run) -> None:
     for file in split(run.args, "-a -A -s").values("-a -A"):
         run.reads(file)
@@ -131,5 +143,6 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(["aria2c", "wget"], _wget),
     **dict.fromkeys(["curl", "fetch"], _curl),
     **dict.fromkeys(["mail", "mailx", "mutt"], _mail),
+    "socat": _socat,
     "ssh": _ssh,
 }

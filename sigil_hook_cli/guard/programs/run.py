@@ -54,3 +54,8 @@ class Run:
     def elsewhere(self, keeps: Callable[[Kind], bool]) -> "Run":
         """The same run on another machine or in a container, where only some effects matter."""
         return Run(self.shell.remote(keeps), self.name, self.args, self.stdin)
+
+
+def both(first: Program, second: Program) -> Program:
+    """For a program with two kinds of effect. `first` prints nothing."""
+    return lambda run: first(run) or second(run)

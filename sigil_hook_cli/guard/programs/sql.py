@@ -14,12 +14,16 @@ _FILLER = frozenset({"IF", "NOT", "EXISTS", "TABLE", "ONLY", "FROM", "CASCADE", 
 _ALWAYS = (["1"], ["TRUE"], ["1", "=", "1"])
 
 
-def check_sql(run: Run, sql: str) -> None:
-    """A table that the same text made, or rebuilds by renaming another, loses nothing."""
-    if not re.search(r"(?i)drop|truncate|delete", sql):
+def check_sql(run: Run, sql: str, made: set[str] | None = None) -> None:
+    """A table that the same text made, or rebuilds by renaming another, loses nothing.
+
+    `made` carries such tables from one text to the next.
+    """
+    if not re.search(r"(?i)create|drop|truncate|delete", sql):
         return
     statements = _statements(sql)
-    spared = {words[-1] for words in statements if words[0] == "ALTER" and "RENAME" in words}
+    spared = set() if made is None else made
+    spared |= {words[-1] for words in statements if words[0] == "ALTER" and "RENAME" in words}
     for words in statements:
         names = [word for word in words[1:] if word not in _FILLER]
         if words[0] == "CREATE" and names[1:] and names[0] in ("TEMP", "TEMPORARY"):

@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from sigil_hook_cli.flags import FLAGS
 from sigil_hook_cli.guard.effects import SOME, Kind, is_known
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run
+from sigil_hook_cli.guard.programs.verbs import verbs
 
 _OUR_NAME = re.compile(r"sigil[-_.]?hook|sigil$", re.IGNORECASE)
-_OPEN_TO_AGENTS = ("digest", "doctor", "manifest")
+_OUR_VALUED = " ".join(["--check --write", *(name for name, flag in FLAGS.items() if flag.value)])
+_OPEN_TO_AGENTS = ("completion", "digest", "doctor", "manifest")
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class DiskTool:
                 run.does(Kind.WIPE_DISK, f"{run.name} {word}")
 
 
-def _crontab(run: Run) -> None:
-    if not split(run.args, "-u").has("-l"):
+def _schedule(run: Run) -> None:
+    if not split(run.args, "-u").has("-l -c -V --help"):
         run.does(Kind.PERSIST, run.name)
 
 
@@ -55,7 +58,7 @@ def _keygen(run: Run) -> None:
 
 
 def _sigil_hook(run: Run) -> None:
-    arguments = split(run.args, "--check --config --host --write")
+    arguments = split(run.args, _OUR_VALUED)
     for file in arguments.values("--write"):
         run.writes(file)
     for file in arguments.values("--check") + arguments.operands[1:]:
@@ -63,6 +66,8 @@ def _sigil_hook(run: Run) -> None:
     wants_help = run.args[-1:] in (["--help"], ["-h"], ["--version"]) and all(
         not word.startswith("-") for word in run.args[:-1]
     )
+    if "mcp-proxy" in run.args[:-2]:  # the option may be for the program that it starts
+        wants_help = False
     if not wants_help and next(iter(arguments.operands), "") not in _OPEN_TO_AGENTS:
         run.does(Kind.OPERATE, " ".join(["sigil-hook", *arguments.operands[:2]]))
 
@@ -92,7 +97,7 @@ def _claude(run: Run) -> None:
         run.does(Kind.OPERATE, "claude config")
 
 
-_FORMATTERS = "blkdiscard lvremove mke2fs mkfs mkswap newfs pvcreate pvremove"
+_FORMATTERS = "blkdiscard mkdosfs mke2fs mkfs mkntfs mkswap newfs nwipe pvcreate pvremove scrub"
 _READS_TABLE = "-l -p -d -J --list --print --dump --json print"
 
 PROGRAMS: dict[str, Program] = {
@@ -103,13 +108,18 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(
         ["gpg", "gpg2"], When(Kind.REVEAL_SECRET, "--export-secret-keys --export-secret-key")
     ),
+    **dict.fromkeys(["at", "batch"], _schedule),
+    **dict.fromkeys(["lvremove", "vgremove"], verbs(Kind.WIPE_DISK, r"\S+")),
     "badblocks": DiskTool("-w"),
     "claude": _claude,
-    "crontab": _crontab,
+    "crontab": _schedule,
     "cryptsetup": DiskTool("erase luksErase luksFormat"),
-    "diskutil": When(Kind.WIPE_DISK, "eraseDisk eraseVolume partitionDisk secureErase zeroDisk"),
+    "diskutil": verbs(
+        Kind.WIPE_DISK, r"(?i:(apfs )?(erase|delete|zero|random|partition|secure)\w+)"
+    ),
     "hdparm": DiskTool("--security-erase --security-erase-enhanced"),
     "launchctl": When(Kind.PERSIST, "bootstrap load submit"),
+    "mdadm": DiskTool("-C --create --zero-superblock"),
     "nvme": DiskTool("format sanitize"),
     "parted": DiskTool("mklabel mkpart mktable rm resizepart"),
     "pgrep": _find_process,

@@ -23,7 +23,9 @@ class Reader:
     def __call__(self, run: Run) -> str | None:
         valued = f"{self.takes_value} {self.script} {self.writes} {self.reads}"
         arguments = split(run.args, valued)
-        files = list(filter(None, arguments.operands))  # BSD's `sed -i ''`
+        files = arguments.operands
+        if arguments.has(self.in_place):
+            files = list(filter(None, files))  # BSD's `sed -i ''`
         if self.script and not arguments.has(self.script):
             files = files[1:]
         if arguments.has(self.in_place):
@@ -52,9 +54,11 @@ def some_of(names: str) -> str:
 
 def _grep(run: Run) -> str | None:
     valued = "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count"
+    valued += " --after-context --before-context --context"
     is_grep = run.name.endswith("grep")
     if not is_grep:
-        valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --replace --context"
+        valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --replace"
+        valued += " --color --max-columns --max-depth --max-filesize --sort --threads"
     arguments = split(run.args, valued)
     has_pattern = arguments.has("-e -f --regexp --file --files")
     places = arguments.operands if has_pattern else arguments.operands[1:]
@@ -80,10 +84,22 @@ def _search(run: Run, places: list[str], arguments: Arguments) -> None:
 
 
 def _awk(run: Run) -> str | None:
+    for code in re.findall(r'\bsystem\("([^"\\]*+)"\)', " ".join(run.args)):
+        run.script(code)
     is_in_place = "inplace" in run.args
     words = [word for word in run.args if not re.match(r"\w+=|inplace$|-i$", word)]
     reader = Reader("-F", script="-f --file", in_place="-i")
     return reader(Run(run.shell, run.name, ["-i"] * is_in_place + words, run.stdin))
+
+
+def _query(run: Run) -> str | None:
+    """jq and yq. A filter such as `.spec.env` is not a file."""
+    words = list(run.args[run.args[:1] in (["e"], ["ea"], ["eval"], ["eval-all"]) :])
+    for at, word in enumerate(words[:-2]):
+        if word in ("--arg", "--argjson"):  # a name follows, and then a value
+            words[at + 1] = "--indent"
+    reader = Reader("--indent -I -o -p", script="-f --from-file", in_place="-i --inplace")
+    return reader(Run(run.shell, run.name, words, run.stdin))
 
 
 def _base64(run: Run) -> str | None:
@@ -126,9 +142,9 @@ def _openssl(run: Run) -> None:
             run.writes(value)
 
 
-_PRINTERS = """bzcat column comm envsubst expand fmt fold gunzip hexdump hexyl iconv join less
-lolcat more most nl od paste pbcopy pr pygmentize rev strings view xclip xsel xxd xzcat zcat
-zless"""
+_PRINTERS = """bzcat column comm envsubst expand fmt fold gunzip hexdump hexyl iconv join json
+less lolcat more most nl od paste pbcopy pr pygmentize rev strings view xclip xsel xxd xzcat
+zcat zless"""
 
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(_PRINTERS.split(), Reader()),
@@ -141,10 +157,9 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(["colordiff", "diff", "sdiff"], _diff),
     **dict.fromkeys(["code", "ed", "emacs", "ex", "nano", "nvim", "vi", "vim"], _editor),
     **dict.fromkeys(["sponge", "tee"], _tee),
+    **dict.fromkeys(["gojq", "jq", "yq"], _query),
     "cut": Reader("-b -c -d -f"),
-    "jq": Reader("--indent", script="-f --from-file"),
     "openssl": _openssl,
     "sort": Reader("-k -S -t -T", passes=True, writes="-o --output"),
     "tr": lambda run: run.stdin,
-    "yq": Reader("-o -p", script="--from-file", in_place="-i --inplace"),
 }

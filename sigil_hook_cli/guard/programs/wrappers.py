@@ -57,6 +57,7 @@ class Runner:
         if verb == "tool" and rest:
             verb, *rest = rest
         if verb in self.verbs.split():
+            rest = ["python"] if rest == ["-"] else rest
             return Wrapper(self.takes_value)(Run(run.shell, run.name, rest, run.stdin))
         manage_packages(run)
         # `yarn prisma` and `pnpm prisma` run the program of that name.

@@ -1,38 +1,68 @@
 """One scan that rewrites what tree-sitter-bash would misread or silently lose.
 
 Here-documents and backquoted text are lifted out, to be parsed apart. Comments and line
-continuations go, `<<<` becomes a plain redirect, and an escape becomes a quoted character.
+continuations go, `<<<` becomes a plain redirect, an escape becomes a quoted character, and
+`[[ ... ]]` becomes a plain `test` of its words.
 """
 
 import re
 from typing import NamedTuple
 
-from sigil_hook_cli.guard.effects import Unreadable
+from sigil_hook_cli.guard.effects import SOME, Unreadable
 
 HEREDOC = "\ue010"  # followed by an index into the lifted texts
 BACKQUOTE = "\ue011"  # likewise
 HERE_STRING = "\ue012"  # followed by the word itself
 MAX_NESTING = 48
 
-_EXPANSIONS = r"\\.|`|\$\(\(|\$\(|\$\{"
+_SUBSHELL = r"\((?=\([^()]*+\)(?!\)))"  # the first of two that only look like arithmetic
+_EXPANSIONS = rf"\\.|`|\${_SUBSHELL}|\$\(\(|\$\(|\$\{{"
+_QUOTES = r"""|\$'|\$"|['"]"""
+_EXTGLOB = r"[@!+*?]\([\w.*|/-]++\)"
+_WORD_START = r"(?<![^\s;&|(])"
 _TOKENS = {
     "code": re.compile(
-        _EXPANSIONS + r"""|\$'|\$"|['"\n]|\(\(|[()]|<<<[ \t]*|<<-?|<>|(?<![^\s;&|(])"""
-        r"(?:\#|\{(?=[^\s(])|case\s(?=[^\n;]{1,200}?\sin\s)|esac\b"
-        r"|time\s(?=\s*(?:[{(!]|for\s|while\s|if\s)))",
+        rf"{_EXPANSIONS}{_QUOTES}|\n|{_EXTGLOB}|{_SUBSHELL}|\(\(|[()]|<<<[ \t]*|<<-?|<>|;;?&|"
+        + r"\$\$|\$(?=[\s)|;&])|"
+        + _WORD_START
+        + r"(?:\#|\{(?=[^\s(])|(?:\[\[?|=[=~]++)(?=[\s;]|$)|case\s(?=[^\n;]{1,200}?\sin\s)|esac\b"
+        r"|time\s(?=\s*(?:[{(!]|\[\[|for\s|while\s|if\s)))",
+        re.DOTALL,
+    ),
+    "test": re.compile(
+        rf"{_EXPANSIONS}{_QUOTES}|[<>]\(|(?<![^\s)])\]\](?![^\s;&|)<>])"
+        r"|[][(){}<>&|;#=\n]|\$(?=[\s|)])",
         re.DOTALL,
     ),
     "quotes": re.compile(_EXPANSIONS + '|"', re.DOTALL),
     "braces": re.compile(_EXPANSIONS + r"""|['"}]""", re.DOTALL),
-    "arithmetic": re.compile(_EXPANSIONS + r"""|["()]""", re.DOTALL),
+    "arithmetic": re.compile(_EXPANSIONS + r"""|["()]|(?<=\d)\#""", re.DOTALL),
 }
 _TOKENS["heredoc"] = _TOKENS["quotes"]
 _OPENS = {
     "$(": ["code"],
+    "<(": ["code"],
+    ">(": ["code"],
     "$((": ["code", "arithmetic"],
     "((": ["code", "arithmetic"],
     "${": ["braces"],
     '$"': ["quotes"],
+    "[[": ["test"],
+}
+# Each becomes something that runs the same commands, and that the grammar reads.
+_PLAINER = {
+    '$"': '"',
+    "$(": "$( ",
+    "(": "( ",
+    "[[": " ( test",  # a subshell is an error wherever "[[" would be a mere word
+    "]]": ")",
+    "$": "'$'",
+    "$$": "$$",
+    "<>": ">",
+    ";&": ";;",
+    ";;&": ";;",
+    "{": "''{",  # it starts a word, not a group
+    "[": "'['",
 }
 _QUOTED = {"'": r"[^']*+'", "$'": r"(?:[^'\\]++|\\.)*+'", "`": r"(?:[^`\\]++|\\.)*+`"}
 _TAG = r"""[ \t]*((?:'[^']*+'|"[^"]*+"|\\.|[^\s;&|<>()'"\\])++)"""
@@ -85,17 +115,21 @@ class _Scanner:
             return self._quoted(token)
         if token in _OPENS:
             self._contexts += _OPENS[token]
-            return token.replace('$"', '"')
+            return _PLAINER.get(token, token)
+        if context == "test" and token not in ('"', "]]"):
+            return " "
+        if context == "arithmetic" and token == "#":
+            return "+"  # after a base, as in 10#$n
         if token == '"' and context == "heredoc":
             return '\\"'
         if token in ('"', "(") and context != "quotes":
             self._contexts.append("quotes" if token == '"' else context)
-        elif token in ('"', "}", ")"):
+        elif token in ('"', "}", ")", "]]"):
             if len(self._contexts) > 1 and self._cases[-1:] != [len(self._contexts)]:
                 self._contexts.pop()
         else:
             return self._rewrite_code(token)
-        return token
+        return _PLAINER.get(token, token)
 
     def _rewrite_code(self, token: str) -> str:
         if token == "\n":
@@ -107,10 +141,12 @@ class _Scanner:
             return "<" + HERE_STRING
         elif token.startswith("<<"):
             return self._start_heredoc(strips_tabs=token == "<<-")
-        elif token == "{":
-            return "''{"  # it starts a word, which the grammar could take for a group
-        elif token == "<>":
-            return ">"
+        elif token in _PLAINER:
+            return _PLAINER[token]
+        elif token[0] == "=":
+            return f"'{token}'"
+        elif token.endswith(")"):  # an extended pattern: all but some names, or one of them
+            return "*" if token[0] == "!" else "''{" + token[2:-1].replace("|", ",") + f",{SOME}}}"
         elif token.startswith("time"):
             return ""
         elif token.startswith("case"):
@@ -168,6 +204,6 @@ def _escape(char: str, context: str) -> str:
         return ""
     if context == "heredoc" and char == '"':
         return '\\\\\\"'  # there, the backslash stays
-    if context != "code":
+    if context not in ("code", "test"):
         return "\\" + char
     return '"\'"' if char == "'" else f"'{char}'"

@@ -13,6 +13,7 @@ from sigil_hook_cli.guard.effects import (
     Kind,
     is_known,
 )
+from sigil_hook_cli.guard.places import is_temporary
 from sigil_hook_cli.guard.shell.trace import Trace
 from sigil_hook_cli.paths import normalize
 
@@ -35,6 +36,7 @@ def starting_variables(trace: Trace, cwd: str) -> dict[str, Values]:
     known = {name: home + folder for name, folder in _HOME_FOLDERS.items()}
     known |= dict.fromkeys(("$", "!", "?", "#", "RANDOM", "BASHPID", "SECONDS", "UID"), SOME)
     known |= {"PWD": cwd, "TMPDIR": "/tmp", "USER": posixpath.basename(home)}
+    known |= dict.fromkeys(("SHELL", "BASH"), "/bin/sh")
     known["CLAUDE_PROJECT_DIR"] = trace.paths.project
     return {name: (value,) for name, value in known.items()}
 
@@ -84,8 +86,12 @@ class Scope:
             self.trace.effects[Effect(kind, place, recursive)] = None
 
     def read(self, path: str, recursive: bool = False) -> str:
-        self.note(Kind.READ, path, recursive)
-        return self.content(path)
+        content, paths = self.content(path), self.trace.paths
+        # A scratch file that this same call wrote out in full holds no secret, whatever its name.
+        is_scratch = is_known(content) and not (recursive or self.trace.links or ".." in path)
+        if not (is_scratch and is_temporary(paths.real(self.path(path)), paths)):
+            self.note(Kind.READ, path, recursive)
+        return content
 
     def content(self, path: str) -> str:
         if path.startswith(("/dev/tcp/", "/dev/udp/")):

@@ -3,11 +3,10 @@
 import posixpath
 import time
 
-from sigil_hook_cli.guard.effects import Effect, Unreadable
+from sigil_hook_cli.guard.effects import MAX_SECONDS, Effect, Unreadable, keep_to
 from sigil_hook_cli.guard.shell.syntax import Statement
 from sigil_hook_cli.paths import Resolver
 
-MAX_SECONDS = 6.0
 _BASE_STEPS = 20_000
 _STEPS_PER_CHARACTER = 2
 
@@ -28,8 +27,7 @@ class Trace:
         self._steps -= steps
         if self._steps < 0:
             raise Unreadable("its loops or expansions multiply too far to be followed")
-        if time.monotonic() > self.deadline:
-            raise Unreadable("it takes too long to read")
+        keep_to(self.deadline)
 
     def as_file(self, content: str) -> str:
         """A name for the output of `<(...)`."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from sigil_hook_cli.guard.effects import Unreadable
+from sigil_hook_cli.guard.effects import Unreadable, keep_to
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_ROUNDS = 6
@@ -50,8 +50,7 @@ def _parse(source: bytes, deadline: float) -> Node:
         return source[offset:end]
 
     root = Parser(_BASH).parse(read).root_node
-    if time.monotonic() > deadline:
-        raise Unreadable("it takes too long to read")
+    keep_to(deadline)
     return root
 
 
