@@ -7,6 +7,7 @@ from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.paths import Resolver
 from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 
 
@@ -25,4 +26,6 @@ class Case:
     warrant: Warrant | None = None
     policy_hash: str | None = None
     evidence: list[JsonObject] = field(default_factory=list)  # Sign's signed answers
+    waived: Denial | None = None  # what a program chose to go on in spite of
+    response_policy: tuple[str, str, str] | None = None  # Sign's, for the call's result
     trace: list[str] = field(default_factory=list)  # for --verbose

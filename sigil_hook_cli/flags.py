@@ -1,6 +1,7 @@
 """The hook's flags, and everything else that one run of it was given."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ class Flag(NamedTuple):
 FLAGS = {
     "--host": Flag("HOST", None, "Whose payload and manifest to use. Default: claude-code."),
     "--config": Flag("FILE", None, "The settings file."),
+    "--framework": Flag("ID", None, "How Sign names the host, if not as its manifest does."),
     "--authority": Flag("local|sign", "authority", "Who decides."),
     "--warrant": Flag("FILE", "local.warrant", "The local authority's Warrant."),
     "--api-url": Flag("ORIGIN", "sign.api_url", "Sign's origin."),
@@ -38,11 +40,21 @@ class Invocation(NamedTuple):
     env: Mapping[str, str]
     cwd: str
     deadline: float = float("inf")  # on the monotonic clock
+    # Only a program's own code gives these two: settings by dotted key, and `Waiver` bases.
+    overrides: Mapping[str, object] = {}
+    waivers: tuple[str, ...] = ()
 
     @classmethod
     def here(cls, arguments: list[str]) -> "Invocation":
         env = {name: os.environ[name] for name in wire.VARIABLES if name in os.environ}
         return cls(arguments, env, os.getcwd())
+
+
+def check_framework(name: str) -> str:
+    if not re.fullmatch("[a-z0-9][a-z0-9-]{0,63}", name):
+        message = "A framework id has up to 64 lower-case letters, digits and hyphens."
+        raise Denial("SIGIL_CONFIG_INVALID", message)
+    return name
 
 
 def read_flags(arguments: list[str]) -> dict[str, str]:

@@ -21,7 +21,7 @@ from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.paths import MAX_PATH, Resolver, normalize
 from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.verdicts import Denial, Excluded, Permit, as_denial
+from sigil_hook_cli.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
 
 NOT_ASKED = "SIGIL_DRY_RUN"
 # Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
@@ -29,7 +29,7 @@ CANARY, CANARY_CODE = "echo sigil-hook-canary", "SIGIL_CANARY"
 
 
 class Decision(NamedTuple):
-    outcome: Permit | Excluded | Denial
+    outcome: Outcome
     case: Case | None = None  # None when the settings are broken
 
 
@@ -57,7 +57,7 @@ def gate(payload: bytes, invocation: Invocation, *, dry_run: bool = False) -> De
 
 def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     settings = case.settings
-    use = read_payload(payload)
+    use = read_payload(payload, settings.manifest.name)
     use = use._replace(session=use.session or case.invocation.env.get("SIGIL_TASK_ID") or None)
     case.tool, case.session = use.name, use.session
     classes = classify(use, settings.manifest, settings.tools)
@@ -74,11 +74,11 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
         ruling = ruling.held_by(guard.check(call, paths, settings.guard, case.warrant).denial)
     case.stage = "ledger"
     if ruling.hold:
-        case.binding = approval_binding(use, call, paths.cwd)
+        case.binding = approval_binding(use, call, paths.cwd, ruling.hold)
     return ruling
 
 
-def _preview(ruling: Ruling | Denial) -> Permit:
+def _preview(ruling: Ruling | Denial) -> Permit | Waiver:
     if isinstance(ruling, Denial):
         raise ruling
     settle(ruling, totals={}, is_approved=False)
@@ -111,5 +111,5 @@ def _is_excluded(payload: bytes, invocation: Invocation) -> bool:
     """Excluded tools pass on broken settings, so that the agent can say what is wrong."""
     with contextlib.suppress(Exception):
         host = wire.flag_value(invocation.arguments, "--host") or DEFAULT_HOST
-        return load_manifest(host).tools.get(read_payload(payload).name) == ()
+        return load_manifest(host).tools.get(read_payload(payload, host).name) == ()
     return False

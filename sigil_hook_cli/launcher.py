@@ -23,26 +23,39 @@ class _Failure(BaseException):
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if _is_for_a_person(arguments):
+    if arguments[:1] == ["check"] and {"-h", "--help", "--json"}.isdisjoint(arguments):
+        check(arguments[1:])
+    elif _is_for_a_person(arguments):
         from sigil_hook_cli.commands.main import run
 
-        return run(arguments)
+        run(arguments)
+    else:
+        _answer(arguments)
+
+
+def check(flags: list[str]) -> None:
+    _answer([*flags, "--host", wire.PROGRAM_HOST])
+
+
+def _answer(arguments: list[str]) -> None:
     try:
         try:
-            output = _judge(arguments)
+            verdict, output = _judge(arguments)
         finally:
             _ignore_signals()
     except _Failure as failure:
-        output = _denial(arguments, *failure.args)
+        verdict, output = wire.DENY, _denial(arguments, *failure.args)
     except BaseException as error:
         message = f"The hook's worker gave no answer ({type(error).__name__})."
-        output = _denial(arguments, "SIGIL_HOOK_INTERNAL", message)
+        verdict, output = wire.DENY, _denial(arguments, "SIGIL_HOOK_INTERNAL", message)
     try:
         while output:
             output = output[posix.write(1, output) :]
     except OSError:
         posix._exit(2)
-    posix._exit(0)  # skips the interpreter's clean-up, a tenth of the call
+    # A host reads the output, and a program the status.
+    has_failed = verdict != wire.ALLOW and wire.flag_value(arguments, "--host") == wire.PROGRAM_HOST
+    posix._exit(has_failed)  # skips the interpreter's clean-up, a tenth of the call
 
 
 def _is_for_a_person(arguments: list[str]) -> bool:
@@ -59,7 +72,7 @@ def _is_for_a_person(arguments: list[str]) -> bool:
     return posix.isatty(0)
 
 
-def _judge(arguments: list[str]) -> bytes:
+def _judge(arguments: list[str]) -> tuple[str, bytes]:
     deadline = time.monotonic() + DEADLINE_SECONDS
     for stop in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
         _fail_on(stop, "SIGIL_HOOK_INTERNAL", "The hook was told to stop before it had decided.")
@@ -81,16 +94,16 @@ def _judge(arguments: list[str]) -> bytes:
     resident = None if "--no-resident" in arguments else _connect(arguments, env, cwd)
     reply = _ask_resident(resident, request) if resident else None
     match reply or _ask_child(request):
-        case (wire.ALLOW, b"", bytes(trace)):
-            output = b""
+        case (wire.ALLOW, bytes(output), bytes(trace)):
+            verdict = wire.ALLOW
         case (wire.DENY, bytes(output), bytes(trace)) if output.startswith(b"{"):
-            pass
+            verdict = wire.DENY
         case _:
             raise _Failure("SIGIL_HOOK_INTERNAL", "The hook's worker gave an invalid answer.")
     if trace:
         sys.stderr.buffer.write(trace)
         sys.stderr.flush()
-    return output
+    return verdict, output
 
 
 def _fail_on(signal: int, code: str, message: str) -> None:

@@ -15,6 +15,7 @@ _RESTATE = "This is not a violation. Correct the call and try again."
 _SHRINK = "This is not a violation. Split the work into smaller calls and try again."
 _FAULT = "This is a fault, not a violation. Try once more, and tell the user if it happens again."
 _NEW_TASK = "End this run and tell the user: more work needs a new task or a higher limit."
+_ABOUT_A_TASK = ("SIGIL_LOOP_LIMIT_EXCEEDED", "SIGIL_LIMIT_STORE_UNAVAILABLE", "SIGIL_MODEL_")
 
 # The longest entry that a code starts with decides.
 _NEXT_STEPS = {
@@ -76,6 +77,24 @@ def next_steps(denial: Denial) -> str:
 def reason(denial: Denial) -> str:
     text = f"{denial.code}: {denial.message} {next_steps(denial)}"
     return f"{text} (hold_id: {denial.hold_id})" if denial.hold_id else text
+
+
+def rejection_context(
+    denial: Denial, policy_hash: str | None = None, task_id: str | None = None
+) -> dict[str, str]:
+    """The same as `reason`, for a model that is handed JSON."""
+    is_held = denial.code == HOLD_REQUIRED
+    context = {
+        "sigil_decision": "PENDING" if is_held else "DENIED",
+        "sigil_error_code": denial.code,
+        "sigil_message": denial.message,
+        "sigil_hold_id": denial.hold_id,
+        "sigil_policy_hash": policy_hash,
+        "sigil_task_id": task_id if denial.code.startswith(_ABOUT_A_TASK) else None,
+        "sigil_action_taken": "pending_approval" if is_held else "halted",
+        "sigil_next_steps": next_steps(denial),
+    }
+    return {key: value for key, value in context.items() if value is not None}
 
 
 def quoted(text: str) -> str:

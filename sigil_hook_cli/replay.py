@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sigil_hook_cli.authorities import local
-from sigil_hook_cli.calls.envelope import wire_intent
 from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.guard import check as guard
 from sigil_hook_cli.guard.policy import GuardPolicy
@@ -17,7 +15,8 @@ from sigil_hook_cli.ledger.chain import Entry, Filter
 from sigil_hook_cli.ledger.record import verdict_of
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.paths import Resolver
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, as_denial
+from sigil_hook_cli.sign.request import request_for
+from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver, as_denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.parse import parse_warrant
 
@@ -61,7 +60,7 @@ class Replay:
                 now = Verdict(verdict_of(denial), denial.code)
                 yield Replayed(entry, then, now, denial.rule or denial.message)
 
-    def _decide(self, entry: Entry, details: JsonObject) -> Permit:
+    def _decide(self, entry: Entry, details: JsonObject) -> Permit | Waiver:
         call, facts = Call.from_json(details["call"]), details["facts"]
         paths = Resolver(**facts["paths"])
         warrant = None
@@ -98,6 +97,8 @@ class Replay:
 def _was_ruled_on(details: JsonObject) -> bool:
     if "call" not in details or not details["policy_hash"] or details.get("code") in _FAULTS:
         return False
+    if "waived" in details:  # nothing was signed, so there is nothing to verify
+        return False
     if details["authority"] == "local" or details["stage"] != "authority":
         return True
     return any(answer["status"] in ("DENIED", "PENDING") for answer in details.get("evidence", []))
@@ -115,7 +116,7 @@ def _signs_ruling(details: JsonObject, call: Call) -> Permit:
         except (VerificationError, IndexError):
             raise _unverified("does not verify") from None
         is_same_form = manifest.digest == details["manifest"]["digest"]
-        sent = commit.digest(wire_intent(call, part, manifest))
+        sent = request_for(call, part, manifest, "")["txCommit"]
         if is_same_form and sent != answers[index]["tx_commit"]:
             raise _unverified("is about another call")
         if verified.permit is None:

@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+_FAULTS = (
+    *("CONFIG", "WARRANTY", "LEDGER", "HOOK", "INPUT"),
+    *("UNREACHABLE", "RESPONSE_INVALID", "DECISION_VERIFICATION", "AUTH_FAILURE", "API_KEY"),
+    *("RATE_LIMIT", "INTERNAL_ERROR", "LIMIT_STORE", "NO_POLICY"),
+)
+
 
 class Denial(Exception):
     """The call must not run.
@@ -20,6 +26,10 @@ class Denial(Exception):
         self.rule = rule
         self.hold_id = hold_id
 
+    def is_fault(self) -> bool:
+        """Whether something went wrong, as against a ruling on the call."""
+        return self.code.removeprefix("SIGIL_").startswith(_FAULTS)
+
 
 HOLD_REQUIRED = "SIGIL_CONSENSUS_HOLD_REQUIRED"
 LOCAL_HOLD_PREFIX = "local-"  # any other hold is Sign's
@@ -33,8 +43,22 @@ class Permit:
     policy_hash: str
 
 
+@dataclass(frozen=True)
+class Waiver:
+    """No authority permitted the call, but a program asked in its own code to go on all the same.
+
+    Only the Python API can ask. It is not a `Permit`, so that nothing takes it for one.
+    """
+
+    basis: Literal["fail_open", "unverified"]
+    policy_hash: None = None
+
+
 class Excluded:
     """The tool only changes the host's own state or talks to the user: nothing to decide."""
+
+
+Outcome = Permit | Waiver | Excluded | Denial
 
 
 def as_denial(error: Exception) -> Denial:

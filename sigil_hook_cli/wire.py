@@ -11,6 +11,7 @@ import sys
 
 PACKAGE = __file__.rpartition("/")[0]
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+PROGRAM_HOST = "agent-hooks"  # `check` and the Python API, where a program calls us itself
 READY = b"+"  # a resident's greeting; nothing is sent to one that has not given it
 ALLOW, DENY, DECLINE = "allow", "deny", "decline"
 

@@ -81,7 +81,7 @@ def decide(
         evaluate(
             warrant,
             local_intent(call, part, manifest),
-            chain_id=None,
+            chain_id=part.chain_id,
             now=now,
             spellings=paths.spellings,
         )
@@ -109,6 +109,8 @@ def refuse_withheld_arguments(
     warrant: Warrant, call: Call, tools: Mapping[str, ToolSetting]
 ) -> None:
     """A rule on an argument that is withheld would never fire, so it must not look enforced."""
+    if call.sender.is_intent:  # its metadata is its own, and nothing of it is withheld
+        return
     as_mcp = next((part for part in call.parts if part.effect == "mcp"), None)
     for argument, scope, rule in mcp_arguments_named(warrant):
         tool = tool_in_scope(scope)

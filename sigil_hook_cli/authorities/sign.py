@@ -5,27 +5,17 @@ import os
 import time
 import uuid
 
-from sigil_hook_cli.calls.envelope import wire_intent
-from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
 from sigil_hook_cli.case import Case
-from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.settings.load import Settings, SignSettings
-from sigil_hook_cli.sign.client import Endpoint, SignClient
-from sigil_hook_cli.sign.request import build_request
-from sigil_hook_cli.verdicts import Denial, Permit
+from sigil_hook_cli.settings.load import SignSettings
+from sigil_hook_cli.sign.client import Answer, Endpoint, SignClient
+from sigil_hook_cli.sign.request import request_for
+from sigil_hook_cli.verdicts import Denial, Permit, Waiver
 
 _TIME_TO_RECORD_SECONDS = 0.5
 
 
-def requests_for(call: Call, settings: Settings) -> list[JsonObject]:
-    manifest = settings.manifest
-    return [
-        build_request(manifest.framework, settings.sign.agent_id, wire_intent(call, part, manifest))
-        for part in call.parts
-    ]
-
-
-def decide(call: Call, case: Case) -> Permit:
+def decide(call: Call, case: Case) -> Permit | Waiver:
     sign = case.settings.sign
     api_key, case.policy_hash = credentials(sign)
     if case.invocation.env.get("SIGIL_API_URL", sign.api_url) not in ("", sign.api_url):
@@ -40,10 +30,10 @@ def decide(call: Call, case: Case) -> Permit:
         case.invocation.deadline - _TIME_TO_RECORD_SECONDS,
     )
     case.call = call = call._replace(task_id=call.task_id or str(uuid.uuid4()))
-    permits = []
-    for request in requests_for(call, case.settings):
+    permits: list[Permit | Waiver] = []
+    for part in call.parts:
         answer = client.authorize(
-            request,
+            request_for(call, part, case.settings.manifest, sign.agent_id),
             api_key=api_key,
             policy_hash=case.policy_hash,
             timeout_ms=max(1, round((deadline - time.monotonic()) * 1000)),
@@ -51,10 +41,28 @@ def decide(call: Call, case: Case) -> Permit:
         )
         if answer.evidence:
             case.evidence.append(answer.evidence)
+        case.response_policy = answer.response_policy
         if isinstance(answer.outcome, Denial):
-            raise answer.outcome
-        permits.append(answer.outcome)
-    return permits[0]
+            permits.append(_waiver(answer, answer.outcome, part, case))
+        else:
+            permits.append(answer.outcome)
+    return next((permit for permit in permits if isinstance(permit, Waiver)), permits[0])
+
+
+def _waiver(answer: Answer, denial: Denial, part: Part, case: Case) -> Waiver:
+    """Raises the denial, unless the calling program has asked to go on in just this case."""
+    if answer.unsigned_allow and "unverified" in case.invocation.waivers:
+        waiver = Waiver("unverified")
+    elif answer.reach == "no_response" and "fail_open" in case.invocation.waivers:
+        action = part.intent["action"].lower()
+        is_on_chain = part.effect == "evm" or action.startswith(("wallet", "contract"))
+        if is_on_chain and action != MODEL_INFERENCE:
+            raise denial  # money that has moved cannot be called back
+        waiver = Waiver("fail_open")
+    else:
+        raise denial
+    case.waived = denial
+    return waiver
 
 
 def credentials(sign: SignSettings) -> tuple[str, str]:

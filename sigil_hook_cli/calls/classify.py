@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.calls import unlisted
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.messages import quoted
@@ -33,23 +34,27 @@ def classify(
     use: ToolUse, manifest: Manifest, settings: Mapping[str, ToolSetting]
 ) -> list[Classified]:
     """The classes that the call must pass as. An excluded tool has none."""
-    if use.name in manifest.tools:
-        classes = [manifest.classes[name] for name in manifest.tools[use.name]]
-        # A tool with several forms is each one whose fields it fills in.
-        filled = [tool_class for tool_class in classes if _is_filled(tool_class, use)]
-        return [Classified(tool_class) for tool_class in filled or classes[:1]]
+    if use.sender.is_intent:
+        return [Classified(unlisted.intent_class(use, manifest))]
+    setting = settings.get(use.name, ToolSetting())
+    listed_name = use.name.lower() if manifest.unlisted else use.name
+    if listed_name in manifest.tools:
+        classes = [manifest.classes[name] for name in manifest.tools[listed_name]]
+        return [Classified(form, exposed=setting.arguments) for form in _forms(classes, use)]
     if use.name in manifest.remote_tools:
         return [Classified(manifest.classes[manifest.remote_tools[use.name]], remote=True)]
-    setting = settings.get(use.name, ToolSetting())
     if setting.tool_class == EXCLUDED:
         return []
     if setting.tool_class != MCP:
-        return [Classified(_class_from_setting(use, manifest, setting), setting.remote)]
+        tool_class = _class_from_setting(use, manifest, setting)
+        return [Classified(tool_class, setting.remote, setting.arguments)]
     as_mcp = Classified(manifest.classes[MCP], exposed=setting.arguments)
     if _OPAQUE_NAME.fullmatch(use.name):
         return _by_shape(use, manifest, as_mcp)
     if is_mcp_name(use.name, manifest):
         return [as_mcp]
+    if manifest.unlisted:
+        return [Classified(unlisted.tool_class(use.name, manifest), exposed=setting.arguments)]
     line = f'{quoted(use.name)} = "{GOVERNED}"'
     raise Denial(
         "SIGIL_TOOL_UNCLASSIFIED",
@@ -60,7 +65,8 @@ def classify(
 
 def check_setting(tool: str, setting: ToolSetting, manifest: Manifest) -> str | None:
     """What is wrong with a line of `[tools]`, if anything."""
-    if manifest.tools.get(tool) or tool in manifest.remote_tools:
+    only_exposes = manifest.unlisted and setting.tool_class == MCP
+    if (manifest.tools.get(tool) and not only_exposes) or tool in manifest.remote_tools:
         return f"the {manifest.name} manifest governs it, and settings cannot change that"
     if setting.tool_class == EXCLUDED and is_mcp_name(tool, manifest):
         return f"the {manifest.name} manifest governs every MCP tool, so it cannot be excluded"
@@ -80,8 +86,18 @@ def field_value(tool_input: Any, name: str) -> Any:
     return tool_input
 
 
+def _forms(classes: list[ToolClass], use: ToolUse) -> list[ToolClass]:
+    """A tool with several forms is each one whose fields it fills in."""
+    for tool_class in classes:
+        if tool_class.when and all(use.input.get(key) == value for key, value in tool_class.when):
+            return [tool_class]
+    filled = [found for found in classes if not found.when and _is_filled(found, use)]
+    return filled or classes[:1]
+
+
 def _is_filled(tool_class: ToolClass, use: ToolUse) -> bool:
     required = [field.name for field in tool_class.fields if field.required]
+    required += filter(None, [tool_class.patch])
     return all(field_value(use.input, name) is not None for name in required)
 
 
@@ -115,7 +131,8 @@ def _class_from_setting(use: ToolUse, manifest: Manifest, setting: ToolSetting) 
         field._replace(name=_source(field, use, dict(setting.sources)))
         for field in tool_class.fields
     ]
-    return tool_class._replace(fields=tuple(fields))
+    action = tool_class.action.replace("<name>", use.name.lower())
+    return tool_class._replace(action=action, fields=tuple(fields))
 
 
 def _source(field: Field, use: ToolUse, sources: dict[str, str]) -> str:

@@ -9,7 +9,11 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
     """The intent as Sign would get it, but that MCP calls always have their `mcp.` form."""
     fields = dict(part.intent)
-    metadata = dict(fields.pop("metadata", {}))
+    metadata = dict(call.sender.metadata) | fields.pop("metadata", {})
+    if call.task_id:
+        fields["task_id"] = call.task_id
+    if call.sender.is_intent:
+        return fields | ({"metadata": metadata} if metadata else {})
     intent = {"action": fields.pop("action")}
     envelope: JsonObject = {"toolName": call.tool, **call.context}
     if manifest.wire == "cowork":
@@ -24,8 +28,6 @@ def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
     if call.binding_profile != canon.PROFILE:
         envelope["executionBindingProfile"] = call.binding_profile
     intent |= fields
-    if call.task_id:
-        intent["task_id"] = call.task_id
     intent["metadata"] = metadata | {manifest.name.replace("-", "_"): envelope}
     return intent
 

@@ -24,6 +24,7 @@ class Field(NamedTuple):
     role: str = ""  # what it becomes in the intent; without one it is only projected
     required: bool = False
     max_count: int = 0  # for a list of strings
+    only_text: bool = False  # any other value counts as absent
 
 
 class ToolClass(NamedTuple):
@@ -33,6 +34,8 @@ class ToolClass(NamedTuple):
     fields: tuple[Field, ...]
     withheld: tuple[str, ...]  # the other keys that its input is known to have
     coverage: str
+    patch: str = ""  # the key of the input that holds patch text
+    when: tuple[tuple[str, str], ...] = ()  # an input with these values has this class alone
 
 
 class Manifest(NamedTuple):
@@ -46,6 +49,8 @@ class Manifest(NamedTuple):
     classes: dict[str, ToolClass]
     tools: dict[str, tuple[str, ...]]  # each tool's classes; none if it is excluded
     remote_tools: dict[str, str]
+    exact_methods: bool  # `get` is not GET
+    unlisted: str  # the class of a tool that is not listed; with none, it is denied
 
     def shell_tool(self) -> str:
         """The host's name for its shell."""
@@ -62,8 +67,7 @@ def load_manifest(host: str) -> Manifest:
     if host not in host_names():
         known = ", ".join(host_names())
         raise Denial("SIGIL_CONFIG_INVALID", f"There is no host {quoted(host)}; try {known}.")
-    with open(f"{FOLDER}/{host}.toml", "rb") as file:
-        data = tomllib.load(file)
+    data = _read(host)
     tools = {name: _as_tuple(classes) for name, classes in data["tools"].items()}
     return Manifest(
         name=host,
@@ -76,7 +80,15 @@ def load_manifest(host: str) -> Manifest:
         classes={name: _read_class(name, table) for name, table in data["classes"].items()},
         tools=tools | dict.fromkeys(data["excluded"], ()),
         remote_tools=data.get("remote_tools", {}),
+        exact_methods=data.get("exact_methods", False),
+        unlisted=data.get("unlisted", ""),
     )
+
+
+def _read(host: str) -> dict[str, Any]:
+    with open(f"{FOLDER}/{host}.toml", "rb") as file:
+        data = tomllib.load(file)
+    return _read(data["extends"]) | data if "extends" in data else data
 
 
 def _as_tuple(names: str | list[str]) -> tuple[str, ...]:
@@ -91,4 +103,6 @@ def _read_class(name: str, table: dict[str, Any]) -> ToolClass:
         fields=tuple(Field(**field) for field in table.get("fields", [])),
         withheld=tuple(table.get("withheld", [])),
         coverage=table.get("coverage", ""),
+        patch=table.get("patch", ""),
+        when=tuple(table.get("when", {}).items()),
     )

@@ -1,4 +1,4 @@
-"""An MCP call's identity: which server, which tool, and which argument values may be read."""
+"""An MCP call's identity: which server, and which tool."""
 
 import re
 
@@ -33,10 +33,3 @@ def host_spelling(name: str) -> str:
 
 def intent_for(server: str, tool: str) -> JsonObject:
     return {"action": f"mcp.{server}.{tool}", "metadata": {"serverId": server, "toolName": tool}}
-
-
-def tool_intent(use: ToolUse, exposed: tuple[str, ...]) -> JsonObject:
-    intent = intent_for(*identity(use))
-    if arguments := {name: use.input[name] for name in exposed if name in use.input}:
-        intent["metadata"]["arguments"] = arguments
-    return intent

@@ -1,8 +1,19 @@
 """A tool call before and after projection."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from sigil_hook_cli.formats.strict_json import JsonObject
+
+MODEL_INFERENCE = "model.inference"  # the action of a check on a model budget
+
+
+class Sender(NamedTuple):
+    """What only the calling program can say. None of it is ever read from a tool's input."""
+
+    is_intent: bool = False  # it wrote the intent itself, so there is no tool and no envelope
+    request: Mapping[str, str] = {}  # Sign's framework, agentId and txCommit, in place of ours
+    metadata: Mapping[str, Any] = {}
 
 
 class ToolUse(NamedTuple):
@@ -13,6 +24,7 @@ class ToolUse(NamedTuple):
     session: str | None
     server: str | None  # an MCP server's real name, where the host gives it
     context: dict[str, str]
+    sender: Sender = Sender()
 
 
 class Part(NamedTuple):
@@ -24,6 +36,7 @@ class Part(NamedTuple):
     projection: JsonObject
     projection_digest: str
     intent: JsonObject  # Sign's own fields, without the host's envelope
+    chain_id: int | None = None
 
 
 class Call(NamedTuple):
@@ -35,13 +48,15 @@ class Call(NamedTuple):
     binding_profile: str
     task_id: str | None
     context: dict[str, str]
+    sender: Sender = Sender()
     whole_urls: tuple[str, ...] = ()  # those that lost credentials; never sent or recorded
 
     def as_json(self) -> JsonObject:
         data = self._asdict() | {"parts": [part._asdict() for part in self.parts]}
-        del data["whole_urls"]
-        return data
+        del data["whole_urls"], data["sender"]
+        return data | ({"sender": self.sender._asdict()} if any(self.sender) else {})
 
     @classmethod
     def from_json(cls, data: JsonObject) -> "Call":
-        return cls(**data)._replace(parts=tuple(Part(**part) for part in data["parts"]))
+        parts = tuple(Part(**part) for part in data["parts"])
+        return cls(**data)._replace(parts=parts, sender=Sender(**data.get("sender", {})))

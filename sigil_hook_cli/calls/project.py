@@ -10,6 +10,7 @@ from sigil_hook_cli.calls.classify import Classified, field_value
 from sigil_hook_cli.calls.intents import build_intents
 from sigil_hook_cli.calls.manifest import Field, Manifest
 from sigil_hook_cli.calls.model import Call, Part, ToolUse
+from sigil_hook_cli.calls.sources import sources
 from sigil_hook_cli.formats import canon, commit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.paths import Resolver
@@ -31,8 +32,8 @@ def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: 
         raise Denial("SIGIL_INPUT_MALFORMED", message) from None
     sent = [part.intent.get("url") for part in parts]
     whole_urls = tuple(url for url in _urls(use, classes) if url not in sent)
-    session = task_id(use.session)
-    return Call(use.name, tuple(parts), digest, profile, session, use.context, whole_urls)
+    task = task_id(use.session)
+    return Call(use.name, tuple(parts), digest, profile, task, use.context, use.sender, whole_urls)
 
 
 def _urls(use: ToolUse, classes: list[Classified]) -> list[str]:
@@ -49,12 +50,17 @@ def task_id(session: str | None) -> str | None:
     return hashlib.sha256(session.encode(errors="replace")).hexdigest()
 
 
-def approval_binding(use: ToolUse, call: Call, cwd: str) -> str:
-    """What an approval is for. Unlike the canonical forms, this rounds and normalises nothing."""
+def approval_binding(use: ToolUse, call: Call, cwd: str, hold: Denial) -> str:
+    """What an approval is for: this call, held for this reason. It rounds and normalises nothing.
+
+    The reason can change while the call does not, as when a folder becomes a symlink.
+    """
     is_shell = all(part.intent["action"] == "bash" for part in call.parts)
     ignored = _REWORDED if is_shell else ()
     tool_input = {key: value for key, value in use.input.items() if key not in ignored}
-    text = json.dumps([use.name, use.server, cwd, tool_input], sort_keys=True)
+    text = json.dumps(
+        [use.name, use.server, cwd, tool_input, use.sender, str(hold)], sort_keys=True
+    )
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -69,30 +75,42 @@ def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:
 
 def _parts(use: ToolUse, found: Classified, manifest: Manifest, paths: Resolver) -> list[Part]:
     tool_class = found.tool_class
-    source = mcp.describe(use, manifest) if tool_class.effect == "mcp" else use.input
+    exposed = {name: use.input[name] for name in found.exposed if name in use.input}
+    parts = []
+    for source in sources(use, tool_class, manifest):
+        projection = _projection(tool_class.fields, source)
+        if tool_class.effect == "mcp":
+            intents = [mcp.intent_for(*mcp.identity(use))]
+        else:
+            intents = build_intents(use.name, tool_class, projection, manifest, paths)
+        effect = tool_class.effect
+        if effect == "patch":
+            effect = "delete" if source["operation"] == "delete" else "write"
+        digest = canon.digest(projection)
+        chain_id = int(projection["chainId"]) if effect == "evm" and source["chainId"] else None
+        for intent in intents:
+            if exposed:
+                intent.setdefault("metadata", {})["arguments"] = exposed
+            parts.append(
+                Part(tool_class.name, effect, found.remote, projection, digest, intent, chain_id)
+            )
+    return parts
+
+
+def _projection(fields: tuple[Field, ...], source: JsonObject) -> JsonObject:
     projection = {}
-    for field in tool_class.fields:
+    for field in fields:
         value = field_value(source, field.name)
-        if value is not None:
-            projection[field.name] = _project_field(field, value)
-        elif field.required:
+        if value is None and field.required:
             raise Denial("SIGIL_INPUT_MALFORMED", f"The call has no {field.name}.")
-    if tool_class.effect == "mcp":
-        intents = [mcp.tool_intent(use, found.exposed)]
-    else:
-        intents = build_intents(use.name, tool_class, projection, paths)
-    digest = canon.digest(projection)
-    return [
-        Part(tool_class.name, tool_class.effect, found.remote, projection, digest, intent)
-        for intent in intents
-    ]
+        if isinstance(value, str) or (value is not None and not field.only_text):
+            projection[field.name] = _project_field(field, value)
+    return projection
 
 
 def _project_field(field: Field, value: Any) -> str | list[str]:
-    if not field.max_count:
+    if not field.max_count or not isinstance(value, list):
         return _project_text(field, value)
-    if not isinstance(value, list):
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The call's {field.name} is not a list.")
     if len(value) > field.max_count:
         message = f"{field.name} has {len(value):,} entries; the limit is {field.max_count:,}."
         raise Denial("SIGIL_INPUT_OVERSIZE", message)

@@ -31,10 +31,17 @@ def render(manifest: Manifest) -> str:
         f"Manifest `{manifest.name}`, {stamp(manifest)}.",
         *(f"`{tool}` is judged as `{name}`." for tool, name in manifest.remote_tools.items()),
         f"MCP tools are governed, with the action {_action(mcp)} and the fields {_fields(mcp)}.",
-        "Any other tool is denied.",
+        _unlisted(manifest),
     ]
     table = ["| " + " | ".join(row) + " |" for row in rows]
     return "\n".join([*table, "", *notes])
+
+
+def _unlisted(manifest: Manifest) -> str:
+    if not manifest.unlisted:
+        return "Any other tool is denied."
+    fields = _fields(manifest.classes[manifest.unlisted])
+    return f"Case does not count. Any other tool's action is its name, with the fields {fields}."
 
 
 def stamp(manifest: Manifest) -> str:

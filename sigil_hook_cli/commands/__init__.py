@@ -8,6 +8,7 @@ COMMANDS = {
     "init": "Write the settings and an editable Warrant, or set up Sign.",
     "plugin": "Write a plugin for Claude Code and Cowork.",
     "explain": "Show how a call would be judged, without recording or sending it.",
+    "check": "Judge a program's own intent, and print the result as JSON.",
     "log": "Show, verify, replay or prune the record of decisions.",
     "holds": "Approve or deny the calls that wait for you.",
     "warrant": "Work with a Warrant, the policy file.",

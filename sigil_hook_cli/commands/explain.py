@@ -6,7 +6,6 @@ import sys
 import click
 
 from sigil_hook_cli import messages
-from sigil_hook_cli.calls.envelope import wire_intent
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.case import Case
 from sigil_hook_cli.commands.display import echo_fields
@@ -18,8 +17,8 @@ from sigil_hook_cli.guard import check as guard
 from sigil_hook_cli.hosts.payload import read_payload, shell_payload
 from sigil_hook_cli.ledger.record import verdict_of
 from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.sign.request import build_request
-from sigil_hook_cli.verdicts import Denial, Excluded, Permit
+from sigil_hook_cli.sign.request import request_for
+from sigil_hook_cli.verdicts import Denial, Excluded, Outcome, Permit, Waiver
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
 
 
@@ -56,7 +55,7 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
         echo_fields(report | {"effects": "\n".join(report.get("effects", [])) or None})
 
 
-def _report(payload: bytes, outcome: Permit | Excluded | Denial, case: Case | None) -> JsonObject:
+def _report(payload: bytes, outcome: Outcome, case: Case | None) -> JsonObject:
     if isinstance(outcome, Excluded):
         return {"verdict": "EXCLUDED", "message": "The tool only changes the host's own state."}
     if case is None or case.call is None or case.paths is None:
@@ -70,8 +69,8 @@ def _report(payload: bytes, outcome: Permit | Excluded | Denial, case: Case | No
     return _verdict(outcome) | {"effects": effects} | _describe(payload, case.call, case)
 
 
-def _verdict(outcome: Permit | Denial) -> JsonObject:
-    if isinstance(outcome, Permit):
+def _verdict(outcome: Permit | Waiver | Denial) -> JsonObject:
+    if not isinstance(outcome, Denial):
         return {"verdict": verdict_of(outcome)}
     if outcome.code == NOT_ASKED:
         return {"verdict": "UNDECIDED", "message": "It is up to Sign, which was not asked."}
@@ -91,19 +90,18 @@ def _describe(payload: bytes, call: Call, case: Case) -> JsonObject:
     for part in call.parts:
         shown |= {*part.intent.get("metadata", {}).get("arguments", ())}
         shown |= {name.partition(".")[0] for name in part.projection if part.effect != "mcp"}
-        intent = wire_intent(call, part, manifest)
         parts.append(
             {
                 "class": part.tool_class,
                 "projection": part.projection,
                 "policyProjectionDigest": part.projection_digest,
-                "request": build_request(manifest.framework, settings.sign.agent_id, intent),
+                "request": request_for(call, part, manifest, settings.sign.agent_id),
             }
         )
     return {
         "authority": settings.authority,
         "tool": call.tool,
-        "withheld": sorted(read_payload(payload).input.keys() - shown),
+        "withheld": sorted(read_payload(payload, manifest.name).input.keys() - shown),
         "executionBindingDigest": call.binding_digest,
         "executionBindingProfile": call.binding_profile,
         "parts": parts,

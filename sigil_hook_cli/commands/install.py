@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from sigil_hook_cli import wire
 from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
 from sigil_hook_cli.files import replace_file
@@ -35,7 +36,7 @@ scope_option = click.option(
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Where to keep the script that the host starts, such as a folder of root's.",
 )
-@hook_flags(*set_up.SETTING_FLAGS)
+@hook_flags("--framework", *set_up.SETTING_FLAGS)
 def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -> None:
     """Have HOST run sigil-hook before every tool call.
 
@@ -52,6 +53,8 @@ def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -
     set_up.check_usable(settings)
     is_new = not os.path.exists(settings.path)
     arguments = ["--host", host.name, "--config", settings.path]
+    if framework := wire.flag_value(given.arguments, "--framework"):
+        arguments += ["--framework", framework]
     arguments += [] if is_new else _overrides(given, settings)
 
     script = script_path(host.name, file, script_dir)

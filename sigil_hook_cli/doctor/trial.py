@@ -1,7 +1,6 @@
 """Running the exact command that a host would, on a harmless call and on the canary."""
 
 import os
-import re
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,11 +11,11 @@ from sigil_hook_cli.hosts.output import reason_in
 from sigil_hook_cli.hosts.payload import shell_payload
 from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS, Registered
 from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.workers import residency
 
 SESSION = "sigil-hook-doctor"
 _HARMLESS = "true"
-_RULINGS = r"SIGIL_(POLICY_VIOLATION|CONSENSUS_HOLD|\w*LIMIT_EXCEEDED)"
 _START_SECONDS = 3
 
 
@@ -47,7 +46,7 @@ def _harmless_call(registered: Registered, settings: Settings) -> Finding:
     reason, milliseconds = _run(registered, settings, _HARMLESS)
     if reason is None:
         return Finding.ok(f"It allowed `{_HARMLESS}`, in {milliseconds:.0f} ms.")
-    if re.match(_RULINGS, reason):
+    if not Denial(reason.partition(":")[0], reason).is_fault():
         problem = f"The policy stops even `{_HARMLESS}`, in {milliseconds:.0f} ms."
         return Finding.warning(problem, "If that is not meant, see `sigil-hook log`.")
     return Finding.failure(f"It denied the harmless `{_HARMLESS}`.", reason)

@@ -1,17 +1,22 @@
 """A part of a call as effects. File tools give the same ones as the shell."""
 
+import contextlib
+import shlex
+
 from sigil_hook_cli.calls.model import Part
 from sigil_hook_cli.guard.effects import Effect, Kind, Unreadable
 from sigil_hook_cli.paths import Resolver
 
 _FILE_KINDS = {"read": Kind.READ, "write": Kind.WRITE, "delete": Kind.DELETE}
+_INTERPRETERS = {"python": ("python", "-c"), "javascript": ("node", "-e")}
+_MAX_TYPED = 16_384
 
 
 def effects_of(part: Part, paths: Resolver) -> list[Effect]:
     """Raises Unreadable."""
     intent, projection = part.intent, part.projection
-    if part.effect == "shell":
-        return effects_of_command(intent["command"], paths)
+    if part.effect in ("shell", "typed", *_INTERPRETERS):
+        return _effects_of_code(part, paths)
     if part.effect == "powershell":
         raise Unreadable("the guard cannot read PowerShell yet")
     if part.effect in _FILE_KINDS:
@@ -31,7 +36,26 @@ def effects_of(part: Part, paths: Resolver) -> list[Effect]:
     return []
 
 
-def effects_of_command(command: str, paths: Resolver) -> list[Effect]:
+def _effects_of_code(part: Part, paths: Resolver) -> list[Effect]:
+    if "command" not in part.intent:
+        return []
+    code, folder = part.intent["command"], paths.absolute(part.projection.get("workdir", "."))
+    if part.effect in _INTERPRETERS:
+        code = shlex.join([*_INTERPRETERS[part.effect], code])
+    try:
+        return effects_of_command(code, paths, folder)
+    except Unreadable:
+        if part.effect != "typed" or len(code) > _MAX_TYPED:
+            raise
+    # It may be for any prompt: most often Python's, or a shell's, which runs it line by line.
+    effects = effects_of_command(shlex.join([*_INTERPRETERS["python"], code]), paths, folder)
+    for line in code.splitlines():
+        with contextlib.suppress(Unreadable):
+            effects += effects_of_command(line, paths, folder)
+    return effects
+
+
+def effects_of_command(command: str, paths: Resolver, folder: str | None = None) -> list[Effect]:
     # Most calls are not shell commands, and need not wait for the parser to load.
     from sigil_hook_cli.guard.shell.machine import Shell
     from sigil_hook_cli.guard.shell.scope import starting_variables
@@ -41,7 +65,7 @@ def effects_of_command(command: str, paths: Resolver) -> list[Effect]:
         raise Unreadable("it holds a NUL character")
     trace = Trace(paths, len(command))
     shell = Shell(trace)
-    shell.variables = starting_variables(trace, paths.cwd)
+    shell.variables = starting_variables(trace, folder or paths.cwd)
     try:
         shell.run_script(command, "")
     except RecursionError:

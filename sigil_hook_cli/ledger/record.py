@@ -9,12 +9,12 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain, holds
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.ledger.store import ledger_in
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit
+from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
 
 _MAX_LABEL = 512
 
 
-def record(case: Case, ruling: Ruling | Denial) -> Permit | Denial:
+def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:
     """The final outcome, once its entry is committed. Raises Denial if that cannot be done."""
     with ledger_in(case.settings.state_dir).writing(case.invocation.deadline) as connection:
         facts: JsonObject = {}
@@ -35,15 +35,15 @@ def record(case: Case, ruling: Ruling | Denial) -> Permit | Denial:
     return outcome
 
 
-def verdict_of(outcome: Permit | Denial) -> str:
-    if isinstance(outcome, Permit):
+def verdict_of(outcome: Permit | Waiver | Denial) -> str:
+    if not isinstance(outcome, Denial):
         return chain.ALLOWED
     return chain.PENDING if outcome.code == HOLD_REQUIRED else chain.DENIED
 
 
 def _spend(
     connection: sqlite3.Connection, case: Case, ruling: Ruling, facts: JsonObject
-) -> Permit | Denial:
+) -> Permit | Waiver | Denial:
     hold = holds.open_for(connection, case.binding, case.clock) if ruling.hold else None
     if hold and hold.state == holds.APPROVED:
         facts["approval"] = hold.id
@@ -80,13 +80,15 @@ def _shown(case: Case, denial: Denial) -> JsonObject:
     }
 
 
-def _details(case: Case, outcome: Permit | Denial, facts: JsonObject) -> JsonObject:
+def _details(case: Case, outcome: Permit | Waiver | Denial, facts: JsonObject) -> JsonObject:
     """All that it takes to explain the decision, and to make it again."""
     settings, manifest = case.settings, case.settings.manifest
     details: JsonObject = {"authority": settings.authority, "stage": case.stage}
     if isinstance(outcome, Denial):
         details |= {"code": outcome.code, "message": outcome.message}
         details |= {"rule": outcome.rule, "hold_id": outcome.hold_id}
+    if case.waived:
+        details["waived"] = case.waived.code
     details |= {
         "policy_hash": case.policy_hash,
         "manifest": {"name": manifest.name, "version": manifest.version, "digest": manifest.digest},

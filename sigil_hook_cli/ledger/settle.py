@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit
+from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
 
 if TYPE_CHECKING:
     from sigil_hook_cli.warrant.evaluate import Evaluation
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Ruling(NamedTuple):
     """The authority permits the call, provided that the hold is approved and the charges fit."""
 
-    permit: Permit
+    permit: Permit | Waiver
     hold: Denial | None = None
     charges: "tuple[Charge, ...]" = ()
 

@@ -13,7 +13,7 @@ import platformdirs
 
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
-from sigil_hook_cli.flags import FLAGS, Invocation, read_flags
+from sigil_hook_cli.flags import FLAGS, Invocation, check_framework, read_flags
 from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, installed_code
 from sigil_hook_cli.messages import quoted
 from sigil_hook_cli.paths import is_within
@@ -71,9 +71,11 @@ def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Se
     env = invocation.env
     flags = read_flags(invocation.arguments)
     manifest = load_manifest(flags.get("--host", DEFAULT_HOST))
+    if "--framework" in flags:
+        manifest = manifest._replace(framework=check_framework(flags["--framework"]))
     path = _absolute(flags["--config"], invocation.cwd) if "--config" in flags else default_path()
     values = _from_file(path, must_exist="--config" in flags and not may_be_missing)
-    values |= values_of_flags(flags, invocation.cwd)
+    values |= values_of_flags(flags, invocation.cwd) | dict(invocation.overrides)
 
     wants_sign = any(key.startswith("sign.") for key in values) or any(
         map(env.get, _SIGN_VARIABLES)

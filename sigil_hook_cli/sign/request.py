@@ -3,12 +3,21 @@
 import json
 import uuid
 
+from sigil_hook_cli.calls.envelope import wire_intent
+from sigil_hook_cli.calls.manifest import Manifest
+from sigil_hook_cli.calls.model import Call, Part
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.canon import CanonError
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.verdicts import Denial
 
 MAX_REQUEST_BYTES = 102_400
+
+
+def request_for(call: Call, part: Part, manifest: Manifest, agent_id: str) -> JsonObject:
+    intent = wire_intent(call, part, manifest)
+    request = build_request(manifest.framework, agent_id, intent, part.chain_id)
+    return {**request, **call.sender.request}
 
 
 def build_request(

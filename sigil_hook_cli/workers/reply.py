@@ -3,7 +3,7 @@
 from sigil_hook_cli import wire
 from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.gate import Decision
-from sigil_hook_cli.hosts.output import deny_output
+from sigil_hook_cli.hosts.output import as_line, deny_output, result_object
 from sigil_hook_cli.verdicts import Denial
 
 Request = tuple[list[str], dict[str, str], str, float, bytes]
@@ -18,7 +18,11 @@ def reply_for(decision: Decision, invocation: Invocation) -> tuple[str, bytes, b
     """The verdict, then what goes to stdout and to stderr."""
     lines = decision.case.trace if decision.case else []
     trace = "".join(f"{line}\n" for line in lines).encode(errors="backslashreplace")
-    if isinstance(decision.outcome, Denial):
-        host = wire.flag_value(invocation.arguments, "--host")
-        return wire.DENY, deny_output(host, decision.outcome), trace
-    return wire.ALLOW, b"", trace
+    outcome, case = decision
+    host = wire.flag_value(invocation.arguments, "--host")
+    if host == wire.PROGRAM_HOST:
+        policy_hash, task = (case.policy_hash, case.session) if case else (None, None)
+        output = as_line(result_object(outcome, policy_hash, task))
+    else:
+        output = deny_output(host, outcome) if isinstance(outcome, Denial) else b""
+    return wire.DENY if isinstance(outcome, Denial) else wire.ALLOW, output, trace

@@ -125,3 +125,10 @@ def test_every_printed_allow_survives_two_hundred_kills(user):
     assert len(printed) > 100
     assert printed <= {entry["call"]["parts"][0]["intent"]["command"] for entry in entries}
     assert user.run("log", "verify").returncode == 0
+
+
+def test_an_approval_does_not_cover_a_reason_that_was_not_shown(user):
+    user.use_warrant("version: 2.0.0\n## tool_calls\nallowed: bash\nrequire_approval: bash\n")
+    user.approve(hold_in(user.hook(user.bash("rm -rf build/"))))
+    (user.project / "build").symlink_to(user.home)
+    assert user.code(user.bash("rm -rf build/")).startswith("SIGIL_GUARD")

@@ -129,6 +129,7 @@ class User:
 
     def decide(self, payload, *flags, env=None):
         """The gate's decision, in this process: much quicker, for tables of cases."""
+        assert os.environ["HOME"] == str(self.home)  # or it would use somebody's real ledger
         return gate(payload, Invocation(list(flags), self.env | (env or {}), str(self.project)))
 
     def code(self, payload, *flags, env=None):

@@ -47,7 +47,8 @@ def check_warrant(
         *commented_out(warrant),
         *review(warrant),
         *notation(warrant),
-        *reach(warrant, Host(manifest, tools)),
+        # A program may send any action and any field.
+        *([] if manifest.unlisted else reach(warrant, Host(manifest, tools))),
         *_withheld(warrant, tools),
     )
     findings += (found for found in others if found.line not in misread)

@@ -19,6 +19,8 @@ _GOVERNED = {
     "http": {"http"},
     "email": {"email.send"},
 }
+# One Warrant may serve several hosts, so it is no mistake to allow one that this host lacks.
+_USUAL_ACTIONS = ("bash", "file_read", "file_write", "web_fetch", "http", "agent_spawn")
 _NO_SHIM = "needs a trusted shim, which a hook is not"
 
 
@@ -49,7 +51,7 @@ def _allowed(warrant: Warrant, host: Host) -> Iterator[Finding]:
             yield _never("`allowed` plays no part in MCP calls", "list them under ## mcp", line)
         elif "*" in action:
             yield _never("`allowed` takes no wildcard", "name each action", line)
-        elif action not in host.tools:
+        elif action not in (*host.tools, *_USUAL_ACTIONS):
             yield _no_action(host, action, line)
     for action, tools in host.tools.items():
         if action not in (*allowed, ANY_MCP):

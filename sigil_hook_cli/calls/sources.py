@@ -1,0 +1,50 @@
+"""Where a class's fields are read from: the tool's input, or what that input stands for."""
+
+import contextlib
+
+from sigil_hook_cli.calls import evm, mcp, patch
+from sigil_hook_cli.calls.manifest import Manifest, ToolClass
+from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.formats import strict_json
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
+
+_RECIPIENT_KEYS = ("to", "cc", "bcc", "recipient", "recipients")
+_UNNAMED = ("input", "tool_input", "__arg1")
+_RUNS_TEXT = ("shell", "python")  # for these, text that looks like JSON may still be run as it is
+
+
+def sources(use: ToolUse, tool_class: ToolClass, manifest: Manifest) -> list[JsonObject]:
+    """One for each thing that the call does."""
+    if tool_class.effect == "mcp":
+        return [mcp.describe(use, manifest)]
+    if tool_class.effect == "patch":
+        return patch.changes(use.input.get(tool_class.patch))
+    is_programs_tool = manifest.unlisted and not use.sender.is_intent
+    inputs = _readings(use.input, tool_class) if is_programs_tool else [use.input]
+    if tool_class.effect == "evm":
+        return [given | evm.describe(tool_class.action, given) for given in inputs]
+    if tool_class.effect == "email":
+        return [given | {"to": _recipients(given) or None} for given in inputs]
+    return inputs
+
+
+def _recipients(given: JsonObject) -> list[object]:
+    values = [given[key] for key in _RECIPIENT_KEYS if given.get(key)]
+    return [to for value in values for to in (value if isinstance(value, list) else [value])]
+
+
+def _readings(given: JsonObject, tool_class: ToolClass) -> list[JsonObject]:
+    """A tool of one text argument may call it anything, or take JSON in it, as LangChain's do."""
+    if len(given) != 1 or any(field.name in given for field in tool_class.fields):
+        return [given]
+    [(key, text)] = given.items()
+    as_text = {field.name: text for field in tool_class.fields if field.required}
+    if not isinstance(text, str) or not (as_text or key in _UNNAMED):
+        return [given]
+    readings = (
+        [as_text] if tool_class.effect in _RUNS_TEXT or not text.lstrip().startswith("{") else []
+    )
+    with contextlib.suppress(strict_json.JsonError):
+        readings.append(strict_json.parse_object(text.encode(), max_bytes=MAX_PAYLOAD_BYTES))
+    return readings or [given]

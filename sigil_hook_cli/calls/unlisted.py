@@ -1,0 +1,25 @@
+"""The classes of a program's own intents and tools, whose names no manifest can know."""
+
+from sigil_hook_cli.calls import evm
+from sigil_hook_cli.calls.manifest import Manifest, ToolClass
+from sigil_hook_cli.calls.model import ToolUse
+
+
+def tool_class(name: str, manifest: Manifest) -> ToolClass:
+    action = name.lower()
+    base = "Transfer" if evm.is_on_chain(action) else manifest.unlisted
+    return manifest.classes[base]._replace(action=action)
+
+
+def intent_class(use: ToolUse, manifest: Manifest) -> ToolClass:
+    """The action stays as it was written, and every field that was given is judged."""
+    action = "web_fetch" if use.name == "http" and use.input.get("method") else use.name
+    like = "web_fetch" if action == "http" else action
+    whole = manifest.classes["Intent"]
+    known = next((found for found in manifest.classes.values() if found.action == like), None)
+    if known is None and (evm.is_on_chain(action) or "chainId" in use.input):
+        known = manifest.classes["Transfer"]
+    known = known or whole
+    names = {field.name for field in known.fields}
+    others = [field for field in whole.fields if field.name not in names]
+    return known._replace(action=action, fields=(*known.fields, *others))

@@ -1,0 +1,25 @@
+"""A PreToolUse hook for the Claude Agent SDK, which runs Claude Code and so has its tools."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from sigil_hook_cli.calls.manifest import DEFAULT_HOST
+from sigil_hook_cli.hosts.output import deny_object
+from sigil_hook_cli.sdk.check import Question
+from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.verdicts import Denial, as_denial
+
+Hook = Callable[[Any, str | None, Any], Awaitable[Any]]
+
+
+def pre_tool_use_hook(config: Config | None = None) -> Hook:
+    """Register it as `HookMatcher(hooks=[hook], timeout=30, on_failure="block")`."""
+
+    async def hook(payload: Any, tool_use_id: str | None, context: Any) -> dict[str, Any]:
+        try:
+            outcome = (await Question(payload, config, host=DEFAULT_HOST).ask_async()).outcome
+        except Exception as error:  # from a callback; by default the SDK would run the tool
+            outcome = as_denial(error)
+        return deny_object(DEFAULT_HOST, outcome) if isinstance(outcome, Denial) else {}
+
+    return hook
