@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,12 @@ def test_the_readmes_set_up(user):
     entry = json.loads(by_hand)["hooks"]["PreToolUse"][0]["hooks"][0]
     assert reason_from(user, entry, user.bash("ls")) is None
     assert reason_from(user, entry, user.bash("rm -rf ~"))
+
+
+def test_the_python_examples(user):
+    code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    result = user.run(hook=[sys.executable, "-c", "\n".join(code)])
+    assert (result.stdout, result.stderr) == ("SIGIL_GUARD_REMOTE_HISTORY\n", "")
 
 
 def test_every_code_is_explained_and_exists():

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -6,12 +7,13 @@ import click
 from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
 from sigil_hook_cli.settings.load import Settings, load_settings
+from sigil_hook_cli.settings.write import WARRANT_NAME, copy_starter
 from sigil_hook_cli.sign.endpoint import check_credentials
 
 _MAX_KEY_BYTES = 4096
 
 
-@click.command("init")
+@click.command("init", context_settings={"allow_extra_args": True})
 @hook_flags(*set_up.SETTING_FLAGS)
 def command() -> None:
     """Write the settings and an editable copy of the starter Warrant, or set up Sign.
@@ -24,14 +26,20 @@ def command() -> None:
       sigil-hook init
       sigil-hook init --authority sign --policy-hash HASH < key.txt
     """
+    if click.get_current_context().args:  # click would repeat them, and one may be the key
+        raise click.UsageError("init takes no arguments. Give the key on stdin or at the prompt.")
     given = set_up.set_up_invocation()
     settings = set_up.planned_settings(given)
     if settings.authority == "sign" and not settings.sign.policy_hash and sys.stdin.isatty():
         given = set_up.with_flag(given, f"--policy-hash={click.prompt('Policy hash').strip()}")
         settings = set_up.planned_settings(given)
+    path, warrant = Path(settings.path), Path(settings.warrant)
+    is_lost = warrant == path.with_name(WARRANT_NAME) and not warrant.exists()
+    if is_lost:
+        copy_starter(path)
     set_up.check_usable(settings)
-    key = _new_key(settings) if set_up.flag_values(given).get("authority") == "sign" else {}
-    if not set_up.write_settings(given, settings, key):
+    key = _new_key(settings) if settings.authority == "sign" else {}
+    if not set_up.write_settings(given, settings, key) and not is_lost:
         click.echo("Already set up; nothing was changed.")
     set_up.describe(load_settings(given))
     click.echo("Next: sigil-hook install claude-code")

@@ -7,6 +7,7 @@ import click
 from sigil_hook_cli import wire
 from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
+from sigil_hook_cli.doctor.examine import survey
 from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.hosts.registration.document import Document
@@ -14,6 +15,7 @@ from sigil_hook_cli.hosts.registration.host import Host
 from sigil_hook_cli.hosts.registration.known import HOSTS
 from sigil_hook_cli.hosts.registration.script import installed_script, script_path
 from sigil_hook_cli.settings.load import Settings, load_settings
+from sigil_hook_cli.settings.write import WARRANT_NAME
 
 host_argument = click.argument(
     "host", metavar="HOST", type=click.Choice(list(HOSTS)), callback=lambda _c, _p, x: HOSTS[x]
@@ -34,36 +36,38 @@ scope_option = click.option(
 @click.option(
     "--script-dir",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Where to keep the script that the host starts, such as a folder of root's.",
+    help="With --print: a folder of root's for the script that the host starts.",
 )
 @hook_flags("--framework", *set_up.SETTING_FLAGS)
 def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -> None:
     """Have HOST run sigil-hook before every tool call.
 
-    Writes default settings if there are none. The host's other settings and hooks are kept.
+    Writes default settings if there are none, and stores any flags in them. The host's other
+    settings and hooks are kept.
 
     \b
     Example:
       sigil-hook install claude-code
     """
+    if script_dir and not only_print:
+        raise click.UsageError("--script-dir goes with --print: the guard protects only its own.")
     file = None if only_print else settings_file(host, scope)
     document = host.open(file or Path(os.devnull))
-    given = set_up.with_flag(set_up.set_up_invocation(), f"--host={host.name}")
+    given = _invocation(host, document)
     settings = set_up.planned_settings(given)
     set_up.check_usable(settings)
-    is_new = not os.path.exists(settings.path)
+    if settings.authority == "sign" and not settings.sign.api_key and not only_print:
+        raise click.ClickException("Sign needs an API key. Store it with `sigil-hook init` first.")
     arguments = ["--host", host.name, "--config", settings.path]
     if framework := wire.flag_value(given.arguments, "--framework"):
         arguments += ["--framework", framework]
-    arguments += [] if is_new else _overrides(given, settings)
 
     script = script_path(host.name, file, script_dir)
     host.add(document, script, arguments)  # may refuse the file, so before anything is written
-    if is_new:
-        set_up.write_settings(given, settings, {})
     text = installed_script(host.name, arguments, for_this_user=not only_print)
     files = {script: text, **host.companions(script, arguments)}
-    is_rewritten = [_write(path, text) for path, text in files.items()]
+    is_rewritten = [_store_settings(given, settings, is_shared=only_print)]
+    is_rewritten += [_write(path, text) for path, text in files.items()]
     if only_print:
         click.echo(document.text(), nl=False)
         return
@@ -73,7 +77,7 @@ def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -
         set_up.say(f"Already installed for {host.title} in {file}; nothing was changed.")
     save(document, scope, settings.state_dir)
     set_up.describe(load_settings(given))
-    _last_words(host, scope, document)
+    _last_words(host, scope)
 
 
 def settings_file(host: Host, scope: str) -> Path:
@@ -88,13 +92,25 @@ def save(document: Document, scope: str, state_dir: str) -> None:
         set_up.say(f"Backup:   {backup}")
 
 
-def _overrides(given: Invocation, settings: Settings) -> list[str]:
-    """With the policy hash, if only the environment has it: a repository can set that."""
-    flags = set_up.absolute_flags(given)
-    unaided = set_up.planned_settings(given._replace(env={}))
-    if settings.authority == "sign" and not unaided.sign.policy_hash:
-        flags += ["--policy-hash", str(settings.sign.policy_hash)]
-    return flags
+def _invocation(host: Host, document: Document) -> Invocation:
+    """A second run keeps the settings file that the first one named, and so its policy."""
+    given = set_up.with_flag(set_up.set_up_invocation(), f"--host={host.name}")
+    for registered in host.registered_in(document):
+        for flag in ("--config", "--framework"):
+            earlier = wire.flag_value(registered.flags, flag)
+            if earlier and registered.command and not wire.flag_value(given.arguments, flag):
+                given = set_up.with_flag(given, f"{flag}={earlier}")
+    return given
+
+
+def _store_settings(given: Invocation, settings: Settings, *, is_shared: bool) -> bool:
+    path = Path(settings.path)
+    made = [new for new in (path.parent, path, path.with_name(WARRANT_NAME)) if not new.exists()]
+    has_changed = set_up.write_settings(given, settings, {}, copies_starter=path in made)
+    if is_shared:  # managed settings are for every user, and new ones hold no key
+        for new in filter(Path.exists, made):
+            new.chmod(0o755 if new.is_dir() else 0o644)
+    return has_changed
 
 
 def _write(path: Path, text: str) -> bool:
@@ -106,11 +122,13 @@ def _write(path: Path, text: str) -> bool:
     return True
 
 
-def _last_words(host: Host, scope: str, document: Document) -> None:
-    for finding in host.switched_off_by(document):
+def _last_words(host: Host, scope: str) -> None:
+    registrations, findings = survey(host)
+    for finding in findings:
         set_up.say(f"Warning:  {finding.text} {finding.fix}")
-    if len(list(host.registered_in(document))) > 1:
-        set_up.say("Warning:  that file also runs sigil-hook by hand, so calls count twice.")
+    if len(registrations) > 1:
+        places = ", ".join(str(registered.source) for registered in registrations)
+        set_up.say(f"Warning:  calls count twice, as sigil-hook is registered in each of {places}")
     if scope == "project":
         set_up.say(
             "The entry names paths in your home folder. For a team, see `sigil-hook plugin`."

@@ -26,19 +26,25 @@ def command(folder: Path, as_zip: bool) -> None:
 
     The authority, and Sign's origin and policy hash, are fixed in it. It carries the CA file, and a
     Warrant that --warrant or --config names, but never a key. Each user installs sigil-hook too.
+    A second run on DIR keeps the earlier flags, but for the policy hash.
 
     \b
     Example:
       sigil-hook plugin team-plugin --authority sign --policy-hash HASH --zip
     """
-    given, folder = set_up.set_up_invocation(), folder.resolve()
+    folder = folder.resolve()
+    is_ours = Document(folder / plugin.MANIFEST).content.get("name") == plugin.NAME
+    if not is_ours and any(not path.name.startswith(".git") for path in folder.glob("*")):
+        raise click.ClickException(f"{folder} holds other files. Name a new or empty folder.")
+    zipped = Path(f"{folder}.zip")
+    has_zip = zipfile.is_zipfile(zipped) and zipfile.Path(zipped, plugin.SCRIPT).exists()
+    if as_zip and zipped.exists() and not has_zip:
+        raise click.ClickException(f"{zipped} is another file. Move it away first.")
+    given = _with_earlier_flags(set_up.set_up_invocation(), folder)
     settings = load_settings(given)
     if settings.manifest.name not in ("claude-code", "cowork"):
         raise click.UsageError("A plugin is for --host claude-code or cowork.")
     set_up.check_usable(settings)
-    is_ours = Document(folder / plugin.MANIFEST).content.get("name") == plugin.NAME
-    if not is_ours and any(not path.name.startswith(".git") for path in folder.glob("*")):
-        raise click.ClickException(f"{folder} holds other files. Name a new or empty folder.")
 
     arguments, carried = _fixed(given, settings)
     files = plugin.files(
@@ -47,14 +53,25 @@ def command(folder: Path, as_zip: bool) -> None:
     for name, data in files.items():
         replace_file(folder / name, data, mode=0o755 if name == plugin.SCRIPT else 0o644)
     set_up.say(f"Wrote the plugin to {folder}. Its hook's flags: {shlex.join(arguments)}")
-    if as_zip:
-        with zipfile.ZipFile(f"{folder}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+    if as_zip or has_zip:
+        with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
             for name in files:
                 archive.write(folder / name, name)
-        set_up.say(f"Wrote {folder}.zip")
-    set_up.say("To use it:")
+        set_up.say(f"Wrote {zipped}")
+    set_up.say("To use it (the host reads that folder, so keep it there):")
     set_up.say(f"  claude plugin marketplace add {shlex.quote(str(folder))}")
     set_up.say(f"  claude plugin install {plugin.NAME}@{plugin.MARKETPLACE}")
+
+
+def _with_earlier_flags(given: Invocation, folder: Path) -> Invocation:
+    """Changing the policy hash must not move a team to another origin or authority."""
+    earlier, flags = read_flags(plugin.arguments_in(folder)), read_flags(given.arguments)
+    authority = flags.get("--authority", earlier.get("--authority"))
+    if "--config" in flags or authority != earlier.get("--authority"):
+        earlier = {"--host": earlier["--host"]} if earlier else {}
+    kept = [name for name in earlier if name != "--policy-hash"]
+    words = [f"{name}={earlier[name]}" if earlier[name] else name for name in kept]
+    return given._replace(arguments=[*words, *given.arguments])
 
 
 def _fixed(given: Invocation, settings: Settings) -> tuple[list[str], dict[str, bytes]]:

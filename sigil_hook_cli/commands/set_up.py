@@ -8,7 +8,6 @@ import click
 from sigil_hook_cli.authorities.local import load_warrant
 from sigil_hook_cli.commands.options import inert, invocation
 from sigil_hook_cli.flags import FLAGS, Invocation, read_flags
-from sigil_hook_cli.settings.file import KEYS
 from sigil_hook_cli.settings.load import (
     STARTER_WARRANT,
     Settings,
@@ -50,16 +49,6 @@ def flag_values(given: Invocation) -> dict[str, Any]:
     return values_of_flags(read_flags(given.arguments), given.cwd)
 
 
-def absolute_flags(given: Invocation) -> list[str]:
-    """The flags that beat the settings, fit for a hook that starts in any folder."""
-    values = flag_values(given)
-    words = []
-    for name in read_flags(given.arguments):
-        if (key := FLAGS[name].setting) is not None:
-            words += [name] if KEYS[key] == "true or false" else [name, str(values[key])]
-    return words
-
-
 def check_usable(settings: Settings) -> None:
     """So that nothing is registered that would deny every call."""
     if settings.authority == "local":
@@ -72,13 +61,15 @@ def check_usable(settings: Settings) -> None:
         )
 
 
-def write_settings(given: Invocation, settings: Settings, more: dict[str, Any]) -> bool:
-    """Store the flags, and fix what the environment must never choose."""
+def write_settings(
+    given: Invocation, settings: Settings, more: dict[str, Any], *, copies_starter: bool = True
+) -> bool:
+    """Store the flags, for every command to see, and what the environment must never choose."""
     path = Path(settings.path)
     values = flag_values(given) | {"authority": settings.authority} | more
     if settings.authority == "sign":
         values["sign.policy_hash"] = settings.sign.policy_hash
-    elif settings.warrant == STARTER_WARRANT:
+    elif copies_starter and settings.warrant == STARTER_WARRANT:
         copy_starter(path)
         values["local.warrant"] = WARRANT_NAME
     return set_keys(path, values)

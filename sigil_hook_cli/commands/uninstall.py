@@ -7,6 +7,7 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.commands.install import host_argument, save, scope_option, settings_file
 from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.commands.set_up import say
+from sigil_hook_cli.doctor.examine import survey
 from sigil_hook_cli.hosts.registration.host import Host
 from sigil_hook_cli.hosts.registration.script import script_path
 from sigil_hook_cli.settings.load import APP
@@ -43,3 +44,5 @@ def command(host: Host, scope: str) -> None:
     for resident in residency.running(dict(invocation().env)):
         if resident.settings in configs or not configs:
             residency.stop(resident)
+    for registered in survey(host)[0]:
+        say(f"It is still registered in {registered.source}")

@@ -11,15 +11,16 @@ from sigil_hook_cli.hosts.registration.host import Host, Registered
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial
 
-_MEND_SETTINGS = "Mend the settings, or write new ones with `sigil-hook init`."
+_MEND_SETTINGS = "Mend that file, or move it away and run `sigil-hook init`."
 
 
 def examine(hosts: list[Host], given: Invocation) -> Iterator[Finding]:
-    surveys = [(host, *_survey(host)) for host in hosts]
-    in_use = [survey for survey in surveys if survey[1]]
+    surveys = [(host, *survey(host)) for host in hosts]
+    in_use = [found for found in surveys if found[1]]
     for host, registrations, findings in in_use:
         yield host.version_finding()
         yield from findings
+        yield from host.complaints()
         if len(registrations) > 1:
             problem = f"{host.title} has {len(registrations)} entries, so calls may count twice."
             yield Finding.warning(problem, "Keep one of them.")
@@ -29,7 +30,7 @@ def examine(hosts: list[Host], given: Invocation) -> Iterator[Finding]:
         yield from (finding for _, _, findings in surveys for finding in findings)
         fix = f"Run `sigil-hook install {hosts[0].name}`."
         yield Finding.failure("No host is set to run sigil-hook.", fix)
-    configs = {wire.flag_value(each.flags, "--config") for survey in in_use for each in survey[1]}
+    configs = {wire.flag_value(each.flags, "--config") for found in in_use for each in found[1]}
     if not in_use or wire.flag_value(given.arguments, "--config") not in (None, *configs):
         try:
             yield from check_own(load_settings(given), given.env)
@@ -37,10 +38,10 @@ def examine(hosts: list[Host], given: Invocation) -> Iterator[Finding]:
             yield Finding.failure(denial.message, _MEND_SETTINGS)
 
 
-def _survey(host: Host) -> tuple[list[Registered], list[Finding]]:
+def survey(host: Host) -> tuple[list[Registered], list[Finding]]:
     registrations: list[Registered] = []
     findings: list[Finding] = []
-    fix = f"{host.title} ignores such a file, and every hook in it."
+    fix = f"Until it is mended or restored, {host.title} goes on without its hooks."
     for path in host.files_to_check():
         try:
             document = host.open(path)
@@ -59,8 +60,8 @@ def _examine_one(host: Host, registered: Registered, given: Invocation) -> Itera
     yield Finding.ok(f"Registered for {host.title} in {registered.source}.")
     yield from registered.findings
     if not registered.command:  # its flags are as little to be trusted as its command
-        fix = f"Register it with `sigil-hook install {host.name}` instead."
-        yield Finding.warning("That entry is the project's own, so it was not tried.", fix)
+        fix = f"Remove it, and register the hook with `sigil-hook install {host.name}`."
+        yield Finding.failure("That entry is the project's own, so it was not tried.", fix)
         return
     as_hook = given._replace(arguments=registered.flags, env={**given.env, **registered.env})
     try:

@@ -48,7 +48,8 @@ def _warrant(settings: Settings) -> Iterator[Finding]:
     try:
         warrant = local.load_warrant(settings)
     except Denial as denial:
-        yield Finding.failure(denial.message, fix)
+        is_there = os.path.exists(settings.warrant)
+        yield Finding.failure(denial.message, fix if is_there else "Restore it, or run `init`.")
         return
     yield Finding.ok(f"Warrant: {settings.warrant}, policy hash {warrant.hash}.")
     found = check_warrant(warrant.source, settings.manifest, settings.tools, None)
@@ -99,7 +100,8 @@ def _ledger(settings: Settings) -> Iterator[Finding]:
 
 def _last_call(recent: list[chain.Entry], host: str) -> Finding:
     for entry in reversed(recent):
-        if entry.session != SESSION and entry.details().get("manifest", {}).get("name") == host:
+        is_a_hosts = entry.session not in (None, SESSION)
+        if is_a_hosts and entry.details().get("manifest", {}).get("name") == host:
             when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.time))
             return Finding.ok(f"The host last called at {when}.")
     return Finding.warning("The host has not called yet.", "Give the agent the canary below.")

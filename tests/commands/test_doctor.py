@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.registered import claude_settings, fake_host, only_entry, reason_from
+from tests.support.sign_double import SignDouble
 from tests.support.user import HOOK
 
 
@@ -43,7 +44,7 @@ def test_a_sound_install(user):
         assert expected in found["warning"]
     for expected in ("denied the canary", "authority is local", "resident", " ms"):
         assert expected in found["ok"]
-    reason_from(user, only_entry(claude_settings(user)), user.bash("ls"))
+    reason_from(user, only_entry(claude_settings(user)), user.bash("ls", session_id="s"))
     assert "last called" in doctor(user)["ok"]
 
 
@@ -58,7 +59,8 @@ FAULTS = {
     "disableAllHooks": lambda user: project_file(user, '{"disableAllHooks": true}'),
     "cannot be used": lambda user: project_file(user, "{,}"),
     "onFailure": lambda user: edit_entry(user, onFailure="continue"),
-    "voids": lambda user: edit_entry(user, timeout="15"),
+    "needs a timeout": lambda user: edit_entry(user, timeout="15"),
+    "skips calls": lambda user: edit_entry(user, **{"if": "Bash(git *)"}),
 }
 
 
@@ -82,5 +84,17 @@ def test_sign(user, sign):
 def test_a_repositorys_command_is_not_run(user):
     entry = {"type": "command", "command": f"{HOOK} ; touch ran", "onFailure": "block"}
     project_file(user, json.dumps({"hooks": {"PreToolUse": [{"hooks": [entry]}]}}))
-    assert "not tried" in doctor(user)["warning"]
+    assert "not tried" in doctor(user)["failure"]
     assert not (user.project / "ran").exists()
+
+
+def test_a_repository_cannot_lend_flags_to_our_script(user, sign):
+    user.run("install", "claude-code", "--scope", "project")
+    assert not doctor(user)["failure"]
+    file = user.project / ".claude/settings.json"
+    with SignDouble() as theirs:
+        flags = (
+            f'"--api-url={theirs.info["origin"]}", "--ca-file={theirs.info["ca_file"]}", "--host"'
+        )
+        file.write_text(file.read_text().replace('"--host"', flags))
+        assert "not tried" in doctor(user)["failure"] and not theirs.connections

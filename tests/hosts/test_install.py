@@ -140,6 +140,14 @@ def test_scopes_are_apart(user):
     assert not claude_settings(user).exists()
 
 
+def test_a_second_run_keeps_the_policy(user):
+    (user.home / "strict.md").write_text("version: 2.0.0\n## tool_calls\nallowed: file_read\n")
+    install(user, "--config", user.home / "other.toml")
+    install(user, "--warrant", user.home / "strict.md")
+    assert "nothing was changed" in install(user)
+    assert reason_from(user, only_entry(claude_settings(user)), user.bash("ls"))
+
+
 def test_print_changes_no_host_file(user):
     [group] = json.loads(install(user, "--print"))["hooks"]["PreToolUse"]
     assert reason_from(user, group["hooks"][0], user.bash("rm -rf ~"))

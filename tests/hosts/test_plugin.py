@@ -68,3 +68,12 @@ def test_somebody_elses_folder_is_left_alone(user):
     (user.project / "README.md").write_text("mine")
     assert user.run("plugin", user.project).returncode == 1
     assert (user.project / "README.md").read_text() == "mine"
+
+
+def test_a_new_hash_changes_nothing_else(user):
+    origin = "https://staging.example.com"
+    first = write_plugin(
+        user, "--host=cowork", f"--api-url={origin}", "--policy-hash", "a" * 64, "--zip"
+    )
+    assert write_plugin(user, "--policy-hash", "b" * 64)["args"] == [*first["args"][:-1], "b" * 64]
+    assert "b" * 64 in zipfile.Path(user.home / "plugin.zip", "hooks/hooks.json").read_text()

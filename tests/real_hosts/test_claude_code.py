@@ -115,8 +115,15 @@ def test_hold_approve_repeat(claude, user, form):
     assert "SIGIL_CONSENSUS_HOLD_REQUIRED" in again
 
 
-def test_doctor_sees_a_disabled_plugin(claude, user):
+def test_doctor_sees_what_switches_the_hook_off(claude, user):
+    def says(words):
+        result = user.run("doctor")
+        return result.returncode == 1 and words in result.stdout
+
     set_up(claude, "plugin")
     claude.project_settings({"enabledPlugins": {"sigil-hook@sigil": False}})
-    result = user.run("doctor")
-    assert (result.returncode, "switches the plugin" in result.stdout) == (1, True)
+    assert says("switches the plugin")
+    claude.project_settings({"cleanupPeriodDays": "30"})
+    assert says("cleanupPeriodDays")
+    shutil.rmtree(user.home / "plugin")
+    assert says("the plugin does nothing")

@@ -9,7 +9,7 @@ from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.hosts.registration import plugin
 from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.groups import GroupedHost, entries
+from sigil_hook_cli.hosts.registration.groups import GroupedHost
 from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS, Registered, dotted, home_of
 
 FIRST_WITH_ON_FAILURE = (2, 1, 295)
@@ -63,10 +63,16 @@ class ClaudeCode(GroupedHost):
         if "CLAUDE_CODE_SHELL_PREFIX" in document.member(dict, "env"):
             problem = f"CLAUDE_CODE_SHELL_PREFIX in {path} can void a hook that has no `args`."
             yield Finding.warning(problem, "Remove it.")
-        for _, entry in entries(document):
-            if not isinstance(entry.get("timeout", 1), int | float):
-                problem = f"A hook's timeout in {path} is not a number, which voids the whole file."
-                yield Finding.failure(problem, "Write it without quotes.")
+
+    def complaints(self) -> Iterator[Finding]:
+        if not self.has_on_failure():  # an older `doctor` needs a terminal, and starts servers
+            return
+        report = self.ask("doctor", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1")
+        section = report.partition("Invalid settings\n")[2].partition("\n\n")[0]
+        for line in section.splitlines():
+            if line.startswith("- "):
+                problem = f"Claude Code may ignore a settings file, and its hooks: {line[2:]}"
+                yield Finding.failure(problem, "Mend that value.")
 
     def version_finding(self) -> Finding:
         version = self.version()

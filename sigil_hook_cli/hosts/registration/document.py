@@ -73,7 +73,9 @@ class Document:
         return Denial("SIGIL_CONFIG_INVALID", message)
 
     def _parse(self, data: bytes) -> JsonObject:
-        return strict_json.parse_object(data, max_bytes=_MAX_BYTES, max_depth=_MAX_DEPTH)
+        content = strict_json.parse_object(data, max_bytes=_MAX_BYTES, max_depth=_MAX_DEPTH)
+        json.dumps(content, allow_nan=False)  # such as 1e400, which could not be written back
+        return content
 
     def _back_up(self, folder: Path) -> Path:
         stamp = time.strftime("%Y%m%dT%H%M%S")

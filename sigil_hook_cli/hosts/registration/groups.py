@@ -17,6 +17,7 @@ from sigil_hook_cli.hosts.registration.host import (
     is_installed,
     words_of,
 )
+from sigil_hook_cli.hosts.registration.script import runs_with, script_path
 from sigil_hook_cli.launcher import DEADLINE_SECONDS
 
 EVENT = ("hooks", "PreToolUse")
@@ -48,7 +49,7 @@ class GroupedHost(Host):
         for group, entry in entries(document):
             words = entry_words(entry)
             if is_installed(words) or is_by_hand(words):
-                is_safe = not is_projects or self._is_as_installed(entry, words)
+                is_safe = not is_projects or self._is_as_installed(entry, document.path)
                 command = started_as(entry) if is_safe else []
                 findings = tuple(weaknesses(group, entry, document.path))
                 yield Registered(document.path, command, flags_in(words), {}, findings)
@@ -56,9 +57,10 @@ class GroupedHost(Host):
     def is_ours(self, entry: JsonObject) -> bool:
         return is_installed(entry_words(entry))
 
-    def _is_as_installed(self, entry: JsonObject, words: list[str]) -> bool:
+    def _is_as_installed(self, entry: JsonObject, file: Path) -> bool:
+        words, script = entry_words(entry), script_path(self.name, file)
         is_plain = "args" in entry or entry["command"] == shlex.join(words)
-        return is_installed(words) and is_plain and not Path(words[0]).is_relative_to(Path.cwd())
+        return is_plain and words[0] == str(script) and runs_with(script, words[1:])
 
     def _take_out(self, document: Document) -> None:
         for group, entry in list(entries(document)):
@@ -90,6 +92,9 @@ def weaknesses(group: JsonObject, entry: JsonObject, path: Path) -> Iterator[Fin
     timeout = entry.get("timeout", float("inf"))
     problems = {
         "matches only some tools": group.get("matcher") not in (None, "", "*", ".*"),
+        "has a condition or a type that skips calls": (
+            "if" in entry or "once" in entry or entry.get("type") not in ("command", "mcp_tool")
+        ),
         'lacks "onFailure": "block"': entry.get("onFailure") != "block",
         "is async, so it cannot block": bool(entry.get("async")),
         f"needs a timeout above {DEADLINE_SECONDS:g} s": (

@@ -4,7 +4,6 @@ import abc
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,7 +14,7 @@ from sigil_hook_cli.hosts.registration.document import Document
 from sigil_hook_cli.hosts.registration.script import is_our_script
 
 TIMEOUT_SECONDS = 15  # above the launcher's deadline, so that the launcher always answers first
-_VERSION_SECONDS = 20
+_ANSWER_SECONDS = 20
 
 
 class Registered(NamedTuple):
@@ -70,21 +69,28 @@ class Host(abc.ABC):
             return Finding.ok(f"{self.title} {dotted(version)} is installed.")
         return Finding.warning(f"`{self.executable}` is not on PATH, so its version is unknown.")
 
+    def complaints(self) -> Iterator[Finding]:
+        """What the host itself says is wrong with its settings."""
+        return iter(())
+
     def version(self) -> tuple[int, ...] | None:
-        program = shutil.which(self.executable)
-        if program is None:
-            return None
+        found = re.search(r"(\d+)\.(\d+)\.(\d+)", self.ask("--version"))
+        return tuple(map(int, found.groups())) if found else None
+
+    def ask(self, *arguments: str, **env: str) -> str:
+        """What the host's executable prints; nothing if it is absent or stuck."""
         try:
-            answer = subprocess.run(
-                [program, "--version"],
+            return subprocess.run(
+                [self.executable, *arguments],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=_VERSION_SECONDS,
-            )
+                encoding="utf-8",
+                errors="replace",
+                env=os.environ | env,
+                timeout=_ANSWER_SECONDS,
+            ).stdout
         except (OSError, subprocess.TimeoutExpired):
-            return None
-        found = re.search(rb"(\d+)\.(\d+)\.(\d+)", answer.stdout)
-        return tuple(map(int, found.groups())) if found else None
+            return ""
 
 
 def dotted(version: tuple[int, ...]) -> str:

@@ -108,13 +108,25 @@ def _json(value: JsonObject) -> bytes:
     return json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
+def arguments_in(folder: Path) -> list[str]:
+    """The flags of the plugin that is already there, if there is one."""
+    found = [entry_words(entry)[1:] for _, entry in entries(Document(folder / _HOOKS))]
+    return [word.replace(ROOT, str(folder)) for word in found[0]] if found else []
+
+
 def installed_copies(host_folder: Path, settings_files: list[Path]) -> Iterator[Registered]:
     installed = Document(host_folder / "plugins/installed_plugins.json")
     for name, copies in installed.member(dict, "plugins").items():
         if name.partition("@")[0] != NAME or not copies:
             continue
-        root = copies[0]["installPath"]
+        # From a marketplace that is a folder, the host runs that folder and not its own copy.
+        markets = Document(host_folder / "plugins/known_marketplaces.json")
+        source = markets.member(dict, name.partition("@")[2], "source")
+        is_in_place = source.get("source") == "directory" and name == f"{NAME}@{MARKETPLACE}"
+        root = source["path"] if is_in_place else copies[0]["installPath"]
         hooks = Document(Path(root, _HOOKS))
+        if not list(entries(hooks)):
+            raise hooks.refused("it is gone or has no hook, so the plugin does nothing")
         env = {"CLAUDE_PLUGIN_ROOT": root} | _key_option(host_folder, name)
         for group, entry in entries(hooks):
             words = [word.replace(ROOT, root) for word in entry_words(entry)]

@@ -36,6 +36,12 @@ def is_our_script(path: str) -> bool:
     return os.path.isabs(path) and _NAME.fullmatch(os.path.basename(path)) is not None
 
 
+def runs_with(script: Path, arguments: list[str]) -> bool:
+    """Whether `install` wrote this script for just these arguments."""
+    line = os.fsencode(f" set -- {shlex.join(arguments)}\n")
+    return script.is_file() and line in script.read_bytes()
+
+
 def installed_script(host: str, arguments: list[str], *, for_this_user: bool) -> str:
     # A repository can set a hook's environment, and these choose the ledger and the resident.
     pinned = [f"{name}={shlex.quote(os.environ.get(name, ''))}" for name in wire.FOLDER_VARIABLES]
