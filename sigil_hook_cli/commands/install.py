@@ -77,7 +77,7 @@ def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -
         set_up.say(f"Already installed for {host.title} in {file}; nothing was changed.")
     save(document, scope, settings.state_dir)
     set_up.describe(load_settings(given))
-    _last_words(host, scope)
+    _last_words(host, scope, script)
 
 
 def settings_file(host: Host, scope: str) -> Path:
@@ -122,7 +122,7 @@ def _write(path: Path, text: str) -> bool:
     return True
 
 
-def _last_words(host: Host, scope: str) -> None:
+def _last_words(host: Host, scope: str, script: Path) -> None:
     registrations, findings = survey(host)
     for finding in findings:
         set_up.say(f"Warning:  {finding.text} {finding.fix}")
@@ -133,8 +133,8 @@ def _last_words(host: Host, scope: str) -> None:
         set_up.say(
             "The entry names paths in your home folder. For a team, see `sigil-hook plugin`."
         )
-    if host.last_step:
-        set_up.say(f"To do:    {host.last_step}")
+    if last_step := host.last_step(script):
+        set_up.say(f"To do:    {last_step}")
     undo = ["sigil-hook", "uninstall", host.name, *(["--scope", scope] if scope != "user" else [])]
     set_up.say("Check:    sigil-hook doctor")
     set_up.say(f"Undo:     {shlex.join(undo)}")

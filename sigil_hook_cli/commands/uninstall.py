@@ -37,7 +37,7 @@ def command(host: Host, scope: str) -> None:
         say(f"`sigil-hook install` has registered nothing in {file}")
     save(document, scope, platformdirs.user_state_dir(APP))  # works on broken settings too
     script = script_path(host.name, file)
-    for path in (script, *host.companions(script, [])):
+    for path in (*host.companions(script, []), script):
         path.unlink(missing_ok=True)
         if path.parent.is_dir() and not os.listdir(path.parent):
             path.parent.rmdir()

@@ -51,8 +51,13 @@ class GroupedHost(Host):
             if is_installed(words) or is_by_hand(words):
                 is_safe = not is_projects or self._is_as_installed(entry, document.path)
                 command = started_as(entry) if is_safe else []
-                findings = tuple(weaknesses(group, entry, document.path))
+                findings = tuple(self.findings_for(document, group, entry))
                 yield Registered(document.path, command, flags_in(words), {}, findings)
+
+    def findings_for(
+        self, document: Document, group: JsonObject, entry: JsonObject
+    ) -> Iterator[Finding]:
+        return weaknesses(group, entry, document.path)
 
     def is_ours(self, entry: JsonObject) -> bool:
         return is_installed(entry_words(entry))

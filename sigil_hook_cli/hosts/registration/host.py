@@ -32,7 +32,6 @@ class Host(abc.ABC):
     title: ClassVar[str]
     executable: ClassVar[str]
     scopes: ClassVar[tuple[str, ...]] = ("user",)
-    last_step: ClassVar[str] = ""  # what the operator still has to do after `install`
 
     @abc.abstractmethod
     def settings_file(self, scope: str) -> Path: ...
@@ -51,6 +50,10 @@ class Host(abc.ABC):
     def companions(self, script: Path, arguments: list[str]) -> dict[Path, str]:
         """Other files that the host needs in order to start the script."""
         return {}
+
+    def last_step(self, script: Path) -> str:
+        """What the operator still has to do after `install`."""
+        return ""
 
     def open(self, path: Path) -> Document:
         return Document(path)
