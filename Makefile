@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 # Nothing is left outside the checkout, pip's cache included.
 PIP := $(BIN)/python -m pip --quiet --no-cache-dir --disable-pip-version-check
 HOSTS := .build/hosts
+REAL_HOSTS := claude codex hermes openclaw eliza
 NPM := npm install --silent --no-package-lock --no-audit --no-fund --cache .build/npm
 
 .PHONY: demo test test-hosts lint drift bench
@@ -14,7 +15,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-test
 	$(BIN)/pytest --quiet --numprocesses auto
 
-test-hosts: $(VENV)/.installed-test $(HOSTS)/claude/.installed
+test-hosts: $(VENV)/.installed-test $(REAL_HOSTS:%=$(HOSTS)/%/.installed)
 	$(BIN)/python tests/real_hosts/offline.py $(BIN)/pytest --quiet --numprocesses auto \
 		tests/real_hosts/test_*.py
 
@@ -25,7 +26,8 @@ lint: $(VENV)/.installed-lint
 
 drift: $(VENV)/.installed
 	$(BIN)/sigil-hook manifest --host cowork --check README.md
-	$(BIN)/sigil-hook manifest --host claude-code --check docs/hosts.md
+	for host in claude-code codex hermes openclaw; do \
+		$(BIN)/sigil-hook manifest --host $$host --check docs/manifests.md || exit; done
 
 # Measured on an install like a user's: not editable, and with no development tools.
 bench:
@@ -35,6 +37,33 @@ bench:
 
 $(HOSTS)/claude/.installed:
 	$(NPM) --prefix $(@D) @anthropic-ai/claude-code@2.1.358
+	@touch $@
+
+$(HOSTS)/codex/.installed:
+	$(NPM) --prefix $(@D) @openai/codex@0.177.4
+	@touch $@
+
+$(HOSTS)/hermes/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip --quiet --no-cache-dir --disable-pip-version-check install \
+		--no-compile hermes-agent==0.19.0
+	@touch $@
+
+# OpenClaw needs Node 24.16 or later: the one on PATH if it is, else conda-forge's.
+$(HOSTS)/node/.installed:
+	rm -rf $(@D)
+	if node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 1e3 + +b < 24016))'; \
+	then mkdir -p $(@D)/bin && ln -s "$$(node -p process.execPath)" $(@D)/bin/node; \
+	else micromamba create --quiet --yes --root-prefix $(CURDIR)/.build/mamba \
+		--prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge 'nodejs>=24.16,<25'; fi
+	@touch $@
+
+$(HOSTS)/openclaw/.installed: | $(HOSTS)/node/.installed
+	PATH="$(CURDIR)/$(HOSTS)/node/bin:$$PATH" $(NPM) --ignore-scripts --prefix $(@D) openclaw@2026.9.6
+	@touch $@
+
+$(HOSTS)/eliza/.installed:
+	$(NPM) --ignore-scripts --prefix $(@D) @elizaos/core@1.7.2
 	@touch $@
 
 $(BIN)/python:

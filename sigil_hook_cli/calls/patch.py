@@ -6,11 +6,16 @@ So whatever could be a header is taken for one. That only ever adds a path to au
 
 import re
 
+from sigil_hook_cli.calls.spellings import spellings
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.verdicts import Denial
 
 MAX_PATHS = 1024
-_HEADER = r"(?i)\*\*\*\s*(add\s+file|update\s+file|delete\s+file|move\s+file|move\s+to)\s*:(.*)"
+_SPACES = " \t\r\v\f\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
+_SPACES += "".join(map(chr, range(0x2000, 0x200B)))
+_TRIMMED = (_SPACES + "\x85", _SPACES + "\ufeff")  # by Rust, and by JavaScript
+_VERBS = r"add\s+file|update\s+file|delete\s+file|move\s+file|move\s+to"
+_HEADER = rf"(?i)[\s\ufeff]*\*\*\*\s*({_VERBS})\s*:(.*)"
 
 
 def changes(text: object) -> list[JsonObject]:
@@ -20,7 +25,7 @@ def changes(text: object) -> list[JsonObject]:
     found = dict.fromkeys(
         change
         for line in text.split("\n")
-        if "***" in line and (header := re.match(_HEADER, line.strip(), re.DOTALL))
+        if "***" in line and (header := re.match(_HEADER, line, re.DOTALL))
         for change in _changes_of(" ".join(header[1].lower().split()), header[2])
     )
     if not found or not all(path for _, path in found):
@@ -34,6 +39,14 @@ def changes(text: object) -> list[JsonObject]:
 
 def _changes_of(header: str, rest: str) -> list[tuple[str, str]]:
     if header != "move file":
-        return [(header.split()[0], rest.strip())]
+        return [(header.split()[0], path) for path in _paths_in(rest)]
     old, _, new = rest.partition("->")
-    return [("delete", old.strip()), ("move", new.strip())]
+    moves = (("delete", old), ("move", new))
+    return [(operation, path) for operation, text in moves for path in spellings(text.strip())]
+
+
+def _paths_in(rest: str) -> list[str]:
+    """Hermes trims both ends. Codex and OpenClaw keep all but one of the leading spaces."""
+    texts = [rest.strip(), *(rest.removeprefix(" ").rstrip(spaces) for spaces in _TRIMMED)]
+    paths = [path for text in dict.fromkeys(texts) for path in spellings(text)]
+    return paths + [f"./{path}" for path in paths if path.startswith("~")]  # Codex expands no ~

@@ -7,6 +7,7 @@ from sigil_hook_cli.calls.classify import field_value
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Sender, ToolUse
 from sigil_hook_cli.formats import strict_json
+from sigil_hook_cli.hosts.arguments import as_read
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES, PROGRAM_HOST
 
@@ -78,9 +79,12 @@ def read_payload(data: bytes, host: str) -> ToolUse:
     if host == "openclaw" and payload.get("toolKind") == _CODE_MODE:
         name = _CODE_MODE
     context = {ours: field_value(payload, theirs) for ours, theirs in shape.context.items()}
+    tool_input = _tool_input(payload, shape)
+    if host in ("hermes", "openclaw"):
+        tool_input = as_read(host, name, tool_input, _first_text(payload, ("cwd",)) or "/")
     return ToolUse(
         name=name,
-        input=_tool_input(payload, shape),
+        input=tool_input,
         session=_first_text(payload, shape.session),
         server=_first_text(payload, ("mcp_server.name",)),
         context={key: value for key, value in context.items() if isinstance(value, str)},

@@ -1,0 +1,52 @@
+"""ELIZA: it has no settings for hooks, so `install` writes a wrapper for the agent to import."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from sigil_hook_cli.doctor.finding import Finding
+from sigil_hook_cli.hosts.registration.bridge import BridgedHost, folder_for, is_our_folder
+from sigil_hook_cli.hosts.registration.document import Document
+from sigil_hook_cli.hosts.registration.host import Registered
+from sigil_hook_cli.settings.load import script_folder
+
+
+class Note(Document):
+    """Our own note of where the wrapper is. It needs no backup, and goes when it is empty."""
+
+    def save(self, backup_folder: Path | None = None) -> None:
+        self._stored = b""
+        if self.content:
+            super().save()
+        else:
+            self.path.unlink(missing_ok=True)
+
+
+class Eliza(BridgedHost):
+    name = "eliza"
+    title = "ELIZA"
+    executable = "elizaos"
+
+    def settings_file(self, scope: str) -> Path:
+        return Path(script_folder(str(Path.home())), "eliza.json")
+
+    def open(self, path: Path) -> Document:
+        return Note(path)
+
+    def add(self, document: Document, script: Path, arguments: list[str]) -> None:
+        document.content["wrapper"] = str(folder_for(script))
+
+    def remove(self, document: Document) -> None:
+        document.content.pop("wrapper", None)
+
+    def registered_in(self, document: Document) -> Iterator[Registered]:
+        if is_our_folder(folder := document.content.get("wrapper", "")):
+            yield self.registered_at(folder, document.path)
+
+    def last_step(self, script: Path) -> str:
+        module = json.dumps(str(folder_for(script) / "index.mjs"), ensure_ascii=False)
+        return f"Pass each action to guardAction: import {{ guardAction }} from {module};"
+
+    def version_finding(self) -> Finding:
+        problem = "In ELIZA, only the actions that your code passes to guardAction are judged."
+        return Finding.warning(problem)
