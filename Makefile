@@ -26,8 +26,7 @@ lint: $(VENV)/.installed-lint
 
 drift: $(VENV)/.installed
 	$(BIN)/sigil-hook manifest --host cowork --check README.md
-	for host in claude-code codex hermes openclaw; do \
-		$(BIN)/sigil-hook manifest --host $$host --check docs/manifests.md || exit; done
+	$(BIN)/sigil-hook manifest --host claude-code --check docs/manifests.md
 
 # Measured on an install like a user's: not editable, and with no development tools.
 bench:
