@@ -10,6 +10,8 @@ from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 
+_MAX_LABEL = 512
+
 
 @dataclass
 class Case:
@@ -28,4 +30,13 @@ class Case:
     evidence: list[JsonObject] = field(default_factory=list)  # Sign's signed answers
     waived: Denial | None = None  # what a program chose to go on in spite of
     response_policy: tuple[str, str, str] | None = None  # Sign's, for the call's result
+    follows: int | None = None  # the hook's entry for the call that the proxy is judging
     trace: list[str] = field(default_factory=list)  # for --verbose
+
+    def labels(self) -> dict[str, str | None]:
+        """Fit for the ledger's columns. A tool's whole name is in its entry's body."""
+        texts = {"session": self.session, "tool": self.tool}
+        return {
+            name: text and text[:_MAX_LABEL].encode(errors="replace").decode()
+            for name, text in texts.items()
+        }

@@ -43,6 +43,7 @@ class Invocation(NamedTuple):
     # Only a program's own code gives these two: settings by dotted key, and `Waiver` bases.
     overrides: Mapping[str, object] = {}
     waivers: tuple[str, ...] = ()
+    is_proxy: bool = False  # the hook may have judged this call a moment ago
 
     @classmethod
     def here(cls, arguments: list[str]) -> "Invocation":

@@ -17,6 +17,7 @@ from sigil_hook_cli.case import Case
 from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.guard import check as guard
 from sigil_hook_cli.hosts.payload import read_payload
+from sigil_hook_cli.ledger import handoff
 from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.paths import MAX_PATH, Resolver, normalize
@@ -68,11 +69,16 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     if any(part.intent.get("command") == CANARY for part in call.parts):
         raise Denial(CANARY_CODE, "sigil-hook saw this call and stopped it.")
     case.stage = "authority"
-    ruling = _ask_authority(call, paths, case)
+    if earlier := handoff.claim(call, case) if case.invocation.is_proxy else None:
+        case.follows, case.session = earlier.seq, earlier.details["call"]["task_id"]
+        case.call = call = call._replace(task_id=case.session or call.task_id)
+    ruling = _ask_authority(call, paths, case, earlier)
     if settings.guard:
         case.stage = "guard"
         ruling = ruling.held_by(guard.check(call, paths, settings.guard, case.warrant).denial)
     case.stage = "ledger"
+    if earlier:
+        ruling = earlier.discounted(ruling)
     if ruling.hold:
         case.binding = approval_binding(use, call, paths.cwd, ruling.hold)
     return ruling
@@ -93,13 +99,17 @@ def _resolver(use: ToolUse, case: Case) -> Resolver:
     return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
 
 
-def _ask_authority(call: Call, paths: Resolver, case: Case) -> Ruling:
+def _ask_authority(
+    call: Call, paths: Resolver, case: Case, earlier: handoff.Earlier | None
+) -> Ruling:
     if case.settings.authority == "sign":
         if case.dry_run:
             raise Denial(NOT_ASKED, "A dry run does not ask Sign.")
         from sigil_hook_cli.authorities import sign  # httpx is slow to import
 
-        return Ruling(sign.decide(call, case))
+        return Ruling(
+            (earlier and sign.reuse(earlier.details, call, case)) or sign.decide(call, case)
+        )
     warrant = local.load_warrant(case.settings)
     local.refuse_withheld_arguments(warrant, call, case.settings.tools)
     local.refuse_by_whole_urls(warrant, call, case.settings.manifest, paths, case.clock)

@@ -57,6 +57,7 @@ _NEXT_STEPS = {
     "SIGIL_NO_POLICY_DEPLOYED": _SET_UP,
     "SIGIL_RATE_LIMIT": "This is a rate limit, not a violation. Wait a minute, then try again.",
     "SIGIL_RESPONSE_INVALID": _OUTAGE,
+    "SIGIL_RESULT_POLICY_INVALID": "The call did not run. This is a set-up problem: tell the user.",
     "SIGIL_TOOL_UNCLASSIFIED": (
         "This is not a violation. Use another tool, or give the user that line."
     ),
@@ -77,6 +78,14 @@ def next_steps(denial: Denial) -> str:
 def reason(denial: Denial) -> str:
     text = f"{denial.code}: {denial.message} {next_steps(denial)}"
     return f"{text} (hold_id: {denial.hold_id})" if denial.hold_id else text
+
+
+def after_the_call(denial: Denial) -> str:
+    """For a result that is withheld. The tool has run, so trying again may do harm."""
+    return (
+        f"{denial.code}: {denial.message} The action may have happened, so do not repeat it, "
+        "and do not look for its result another way. Tell the user."
+    )
 
 
 def rejection_context(

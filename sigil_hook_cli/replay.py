@@ -97,6 +97,8 @@ class Replay:
 def _was_ruled_on(details: JsonObject) -> bool:
     if "call" not in details or not details["policy_hash"] or details.get("code") in _FAULTS:
         return False
+    if details.get("proxied", {}).get("follows"):  # the hook's entry has the ruling
+        return False
     if "waived" in details:  # nothing was signed, so there is nothing to verify
         return False
     if details["authority"] == "local" or details["stage"] != "authority":

@@ -7,6 +7,7 @@ import uuid
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.settings.load import SignSettings
 from sigil_hook_cli.sign.client import Answer, Endpoint, SignClient
 from sigil_hook_cli.sign.request import request_for
@@ -47,6 +48,20 @@ def decide(call: Call, case: Case) -> Permit | Waiver:
         else:
             permits.append(answer.outcome)
     return next((permit for permit in permits if isinstance(permit, Waiver)), permits[0])
+
+
+def reuse(earlier: JsonObject, call: Call, case: Case) -> Permit | None:
+    """Sign's allow in the hook's entry, verified again, if it was asked what we would ask."""
+    from sigil_hook_cli.sign.verify import verify_evidence
+
+    _, policy_hash = credentials(case.settings.sign)
+    asked = [part["intent"] for part in earlier["call"]["parts"]]
+    is_same = earlier["policy_hash"] == policy_hash and asked == [x.intent for x in call.parts]
+    if not is_same or earlier["manifest"]["name"] == "cowork" or "evidence" not in earlier:
+        return None
+    case.policy_hash, case.evidence = policy_hash, earlier["evidence"]
+    case.response_policy = earlier.get("response_policy")
+    return verify_evidence(case.evidence[0]).permit
 
 
 def _waiver(answer: Answer, denial: Denial, part: Part, case: Case) -> Waiver:

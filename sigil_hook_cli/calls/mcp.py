@@ -19,6 +19,8 @@ def describe(use: ToolUse, manifest: Manifest) -> JsonObject:
 
 def identity(use: ToolUse) -> tuple[str, str]:
     """The server and the tool. An opaque name stands for both."""
+    if use.server and use.server_tool:
+        return use.server, use.server_tool
     name = use.name.removeprefix("mcp__")
     if use.server and name.startswith(prefix := host_spelling(use.server) + "__"):
         return use.server, name.removeprefix(prefix)

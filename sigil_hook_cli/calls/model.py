@@ -25,6 +25,7 @@ class ToolUse(NamedTuple):
     server: str | None  # an MCP server's real name, where the host gives it
     context: dict[str, str]
     sender: Sender = Sender()
+    server_tool: str | None = None  # and its tool's, where a program gives that
 
 
 class Part(NamedTuple):

@@ -59,7 +59,8 @@ def approval_binding(use: ToolUse, call: Call, cwd: str, hold: Denial) -> str:
     ignored = _REWORDED if is_shell else ()
     tool_input = {key: value for key, value in use.input.items() if key not in ignored}
     text = json.dumps(
-        [use.name, use.server, cwd, tool_input, use.sender, str(hold)], sort_keys=True
+        [use.name, use.server, use.server_tool, cwd, tool_input, use.sender, str(hold)],
+        sort_keys=True,
     )
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -12,6 +12,7 @@ COMMANDS = {
     "log": "Show, verify, replay or prune the record of decisions.",
     "holds": "Approve or deny the calls that wait for you.",
     "warrant": "Work with a Warrant, the policy file.",
+    "mcp-proxy": "Run an MCP server, judging its calls and inspecting its results.",
     "manifest": "Print a host's inventory of tools, or check a document against it.",
     "digest": "Print the sigil-canon/1 digest of a JSON value.",
     "resident": "Show or stop the background workers.",

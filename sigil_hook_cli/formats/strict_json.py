@@ -46,6 +46,14 @@ def parse(data: bytes, *, max_bytes: int, max_depth: int = MAX_DEPTH) -> Any:
     return value
 
 
+def parse_syntax(data: bytes) -> Any:
+    """For what is only passed on: any depth and any string will do, but no repeated key."""
+    try:
+        return _DECODER.decode(data.decode())
+    except (ValueError, RecursionError):
+        raise JsonError("malformed", "it is not strict JSON") from None
+
+
 def parse_object(data: bytes, *, max_bytes: int, max_depth: int = MAX_DEPTH) -> JsonObject:
     value = parse(data, max_bytes=max_bytes, max_depth=max_depth)
     if not isinstance(value, dict):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from sigil_hook_cli.guard import patterns
 from sigil_hook_cli.guard.effects import Effect, Kind, is_known
+from sigil_hook_cli.guard.policy import in_home_folder
 from sigil_hook_cli.paths import Resolver, is_within
 
 TEMP_FOLDERS = (
@@ -37,16 +38,6 @@ _HOST_FILES = (
     ".claude/settings.local.json",
     ".codex/config.toml",
     ".codex/hooks.json",
-)
-_HOME_HOST_FILES = (
-    ".claude.json",
-    ".claude/plugins/cache",
-    ".claude/plugins/installed_plugins.json",
-    ".claude/plugins/known_marketplaces.json",
-    ".claude/plugins/marketplaces",
-    ".hermes/config.yaml",
-    ".hermes/shell-hooks-allowlist.json",
-    ".openclaw/openclaw.json",
 )
 _MANAGED = ("/etc/claude-code", "/etc/codex", "/Library/Application Support/ClaudeCode")
 
@@ -90,7 +81,7 @@ def start_up_files(paths: Resolver) -> list[str]:
 
 def host_settings(paths: Resolver) -> list[str]:
     places = [f"{folder}/{name}" for folder in (paths.home, paths.project) for name in _HOST_FILES]
-    return [*places, *(f"{paths.home}/{name}" for name in _HOME_HOST_FILES), *_MANAGED]
+    return [*places, *in_home_folder(paths.home), *_MANAGED]
 
 
 def is_other_projects_settings(path: str, paths: Resolver) -> bool:

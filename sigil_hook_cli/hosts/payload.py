@@ -89,6 +89,7 @@ def read_payload(data: bytes, host: str) -> ToolUse:
         server=_first_text(payload, ("mcp_server.name",)),
         context={key: value for key, value in context.items() if isinstance(value, str)},
         sender=sender,
+        server_tool=_first_text(payload, ("mcp_server.tool",)),
     )
 
 

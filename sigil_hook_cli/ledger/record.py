@@ -11,8 +11,6 @@ from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.ledger.store import ledger_in
 from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
 
-_MAX_LABEL = 512
-
 
 def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:
     """The final outcome, once its entry is committed. Raises Denial if that cannot be done."""
@@ -29,8 +27,7 @@ def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:
             case.clock,
             verdict_of(outcome),
             _details(case, outcome, facts),
-            session=_label(case.session),
-            tool=_label(case.tool),
+            **case.labels(),
         )
     return outcome
 
@@ -102,11 +99,10 @@ def _details(case: Case, outcome: Permit | Waiver | Denial, facts: JsonObject) -
     if case.call and case.paths:
         details["call"] = case.call.as_json()
         details["facts"] = facts | {"paths": case.paths.as_json()}
+    if case.invocation.is_proxy:
+        details["proxied"] = {"follows": case.follows}
+    elif case.response_policy:  # for the proxy, which then need not ask again
+        details["response_policy"] = case.response_policy
     if case.evidence:
         details["evidence"] = case.evidence
     return details
-
-
-def _label(text: str | None) -> str | None:
-    """Fit for a column and its index. A tool's whole name is in the entry's body."""
-    return text and text[:_MAX_LABEL].encode(errors="replace").decode()

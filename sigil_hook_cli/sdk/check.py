@@ -46,7 +46,8 @@ class Question(NamedTuple):
             return Result(as_denial(error))
         if case is None:
             return Result(outcome)
-        return Result(outcome, case.policy_hash, case.session, case.waived)
+        task = case.call.task_id if case.call else case.session  # as the authority saw it
+        return Result(outcome, case.policy_hash, task, case.waived, case.response_policy)
 
     def _encode(self, config: Config) -> bytes:
         payload = dict(self.payload)

@@ -38,6 +38,7 @@ class Result:
     policy_hash: str | None = None
     task_id: str | None = None
     waived: Denial | None = None  # the fault that `fail_mode` or `verification` let pass
+    response_policy: tuple[str, str, str] | None = None  # Sign's triple, for an MCP result
 
     def __bool__(self) -> bool:
         return self.allowed

@@ -29,6 +29,14 @@ KEYS = {
     "guard.protect": "a list of paths",
     "guard.secret": "a list of paths",
     "guard.permit": "a list of paths",
+    "results.covered_tools": "a list of texts",
+    "results.scanner": "a list of texts",
+    "results.scanner_timeout_ms": "a whole number",
+    "results.public_key": "text",
+    "results.key_id": "text",
+    "results.issuer": "text",
+    "results.tenant_id": "text",
+    "results.revocation_epoch": "a whole number",
 }
 _TYPES: dict[str, tuple[type, ...]] = {
     "text": (str,),
@@ -39,7 +47,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "a list of paths": (list,),
     "a JSON Web Key": (str, dict),
 }
-_TABLES = {key.partition(".")[0] for key in KEYS if "." in key} | {"tools", "results"}
+_TABLES = {key.partition(".")[0] for key in KEYS if "." in key} | {"tools"}
 _TOOL_KEYS = {
     "class": "text",
     "arguments": "a list of texts",

@@ -14,7 +14,7 @@ import platformdirs
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
 from sigil_hook_cli.flags import FLAGS, Invocation, check_framework, read_flags
-from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, installed_code
+from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, in_moved_folders, installed_code
 from sigil_hook_cli.messages import quoted
 from sigil_hook_cli.paths import is_within
 from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
@@ -56,6 +56,7 @@ class Settings(NamedTuple):
     sign: SignSettings
     tools: dict[str, ToolSetting]
     guard: GuardPolicy | None  # None if it is off
+    results: dict[str, Any]  # that table, for the proxy
 
 
 def default_path() -> str:
@@ -107,6 +108,7 @@ def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Se
         sign=_sign_settings(values, invocation),
         tools=values.get("tools", {}),
         guard=_guard_policy(values, path, state_dir, home, env),
+        results={key[8:]: value for key, value in values.items() if key.startswith("results.")},
     )
 
 
@@ -167,9 +169,8 @@ def _guard_policy(
     private += ledger if "state_dir" in values else [state_dir]
     private.append(socket_folder(dict(env)))
     installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]
-    installed.append(env.get("CLAUDE_PLUGIN_ROOT"))
-    if host_folder := env.get("CLAUDE_CONFIG_DIR"):
-        installed += [f"{host_folder}/settings.json", f"{host_folder}/.claude.json"]
+    installed += [env.get("CLAUDE_PLUGIN_ROOT"), env.get("OPENCLAW_CONFIG_PATH")]
+    installed += in_moved_folders(env)
     return GuardPolicy(
         off=values.get("guard.off", []),
         protect=values.get("guard.protect", []),

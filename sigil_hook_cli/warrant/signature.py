@@ -5,12 +5,10 @@ import contextlib
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from sigil_hook_cli.formats.ed25519 import read_public_key
 from sigil_hook_cli.formats.jws import JwsError, decode_base64url, encode_base64url
 from sigil_hook_cli.warrant import envelope
 from sigil_hook_cli.warrant.envelope import Envelope, EnvelopeError, SignatureError
-
-_SPKI_PREFIX = bytes.fromhex("302a300506032b6570032100")
-_KEY_BYTES = 32
 
 
 def public_text(key: Ed25519PrivateKey) -> str:
@@ -51,11 +49,8 @@ def _signed_part(data: bytes, key: Ed25519PublicKey) -> bytes | None:
 
 
 def _read_public_key(text: str) -> Ed25519PublicKey:
-    """32 raw bytes or their DER SPKI form, in base64url."""
-    with contextlib.suppress(JwsError):
-        raw = decode_base64url(text.strip()).removeprefix(_SPKI_PREFIX)
-        if len(raw) == _KEY_BYTES:
-            return Ed25519PublicKey.from_public_bytes(raw)
+    with contextlib.suppress(ValueError):
+        return read_public_key(text)
     raise SignatureError(
         "the public key is not an Ed25519 key in base64url",
         "give the 43 characters that `sigil-hook warrant keygen` printed",

@@ -2,7 +2,9 @@ import json
 import unicodedata
 
 import pytest
+import rfc8785
 from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from sigil_hook_cli.formats import canon, commit, strict_json
 from tests.support.user import ROOT
@@ -68,3 +70,13 @@ def test_commit_is_a_fixed_point(value):
     text = commit.encode(value)
     assert commit.encode(read(text.decode())) == text
     assert json.loads(text, parse_int=float) == value
+
+
+@given(
+    st.recursive(
+        st.none() | st.text() | st.floats(allow_nan=False, allow_infinity=False) | st.booleans(),
+        lambda inner: st.lists(inner) | st.dictionaries(st.text("a\uffff😀\n"), inner),
+    )
+)
+def test_the_quick_writer_agrees_with_the_rfc_8785_library(value):
+    assert commit.encode(value) == rfc8785.dumps(value)

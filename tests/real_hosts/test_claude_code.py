@@ -5,6 +5,7 @@ import pytest
 
 from tests.real_hosts.claude import ECHO_SERVER, Claude, bash
 from tests.support.registered import second_python
+from tests.support.response_policy import warrant
 from tests.support.sign_double import SignDouble
 from tests.support.user import HOOK, hold_in
 
@@ -127,3 +128,15 @@ def test_doctor_sees_what_switches_the_hook_off(claude, user):
     assert says("cleanupPeriodDays")
     shutil.rmtree(user.home / "plugin")
     assert says("the plugin does nothing")
+
+
+def test_the_proxy_keeps_a_token_from_the_model(claude, user):
+    limit = "## execution_limits\nmax_tool_calls_per_hour: 1"
+    user.use_warrant(warrant(f"response.redact_classes: secret\n{limit}"))
+    set_up(claude, "install")
+    token = "AKIA" + "Q" * 16
+    (user.home / "planted.txt").write_text(f"key {token}")
+    call = {"name": "mcp__demo__read", "input": {"path": str(user.home / "planted.txt")}}
+    proxy = [HOOK, "mcp-proxy", "--server-id", "demo", "--", *ECHO_SERVER]
+    assert claude.drive([call], servers={"demo": proxy}) == ["key [REDACTED]"]
+    assert token not in json.dumps(claude.requests)

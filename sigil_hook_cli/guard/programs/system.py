@@ -88,13 +88,16 @@ def _find_process(run: Run) -> str:
     return "sigil-hook\n" if any(_OUR_NAME.search(word) for word in run.args) else SOME
 
 
-def _claude(run: Run) -> None:
+def _host(run: Run) -> None:
+    """A host's own commands that would take us out of it."""
     words = {*run.args}
-    is_removal = words & {"disable", "remove", "rm", "uninstall"} and words & {"mcp", "plugin"}
-    if is_removal and any(word == "--all" or _OUR_NAME.search(word) for word in words):
-        run.does(Kind.OPERATE, "claude")
-    elif "config" in words and words & {"disableAllHooks", "hooks"} and "get" not in words:
-        run.does(Kind.OPERATE, "claude config")
+    about_hooks = {word.partition(".")[0] for word in words} & {"disableAllHooks", "hooks"}
+    about_us = about_hooks or any(word == "--all" or _OUR_NAME.search(word) for word in words)
+    removes = words & {"disable", "remove", "revoke", "rm", "uninstall"}
+    if removes and about_us and words & {"features", "hooks", "mcp", "plugin", "plugins"}:
+        run.does(Kind.OPERATE, run.name)
+    elif "config" in words and about_us and words & {"add", "set", "unset"}:
+        run.does(Kind.OPERATE, f"{run.name} config")
 
 
 _FORMATTERS = "blkdiscard mkdosfs mke2fs mkfs mkntfs mkswap newfs nwipe pvcreate pvremove scrub"
@@ -108,10 +111,10 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(
         ["gpg", "gpg2"], When(Kind.REVEAL_SECRET, "--export-secret-keys --export-secret-key")
     ),
+    **dict.fromkeys(["claude", "codex", "hermes", "openclaw"], _host),
     **dict.fromkeys(["at", "batch"], _schedule),
     **dict.fromkeys(["lvremove", "vgremove"], verbs(Kind.WIPE_DISK, r"\S+")),
     "badblocks": DiskTool("-w"),
-    "claude": _claude,
     "crontab": _schedule,
     "cryptsetup": DiskTool("erase luksErase luksFormat"),
     "diskutil": verbs(

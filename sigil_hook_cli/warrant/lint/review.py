@@ -41,8 +41,8 @@ def _unenforced(warrant: Warrant) -> Iterator[Finding]:
             fix = "bound a hook's work with max_tool_calls_per_task"
             yield Finding("note", "model-budget", cause, fix, line.number)
         elif line.key.startswith(("response.deterministic_ruleset", "response.deny_string")):
-            cause = "response rules concern a tool's result, not the decision before the call"
-            fix = "use tool_calls, mcp or deny rules to stop the call itself"
+            cause = "response rules apply only to a server that runs under `sigil-hook mcp-proxy`"
+            fix = "wrap the server, since no hook can withhold a result"
             yield Finding("note", "response", cause, fix, line.number)
 
 

@@ -1,0 +1,1 @@
+"""`mcp-proxy`: between an MCP client and a stdio server, it judges calls and inspects results."""

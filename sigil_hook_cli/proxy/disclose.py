@@ -1,0 +1,129 @@
+"""After a covered call: what of the server's answer the client may have."""
+
+import collections
+import functools
+import os
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from sigil_hook_cli.formats import commit
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.ledger.store import ledger_in
+from sigil_hook_cli.proxy import lines
+from sigil_hook_cli.proxy.authorize import Authorized
+from sigil_hook_cli.proxy.scanner_command import run_scanner
+from sigil_hook_cli.results.bindings import Bindings, Execution
+from sigil_hook_cli.results.check import check_result
+from sigil_hook_cli.results.frame import (
+    FAILURE,
+    Projection,
+    ProjectionError,
+    project_call_tool_result,
+    sha256,
+)
+from sigil_hook_cli.results.inspection import ALLOW, BLOCK, INVALID, REDACT
+from sigil_hook_cli.results.payload import SCANNER_DEADLINE_MS
+from sigil_hook_cli.results.redact import RedactionError, apply_redactions
+from sigil_hook_cli.results.scanner import Scanner
+from sigil_hook_cli.verdicts import Denial
+
+BLOCKED = "SIGIL_RESULT_BLOCKED"
+_KEPT = ("executionId", "compiledPolicyDigest", "resultDigest", "redactionPlanDigest", "observe")
+
+
+def disclose(line: lines.Line, call: Authorized, env: Mapping[str, str]) -> bytes:
+    """The line as it came, or a redacted copy, once the ledger has the decision. Raises Denial."""
+    assert line.message
+    decision: JsonObject = {}
+    disclosed = None
+    try:
+        result = _as_result(line.message)
+        projection = project_call_tool_result(result)
+        decision = _decide(projection, line, call, env)
+        if decision["disposition"] == ALLOW:
+            disclosed = line.raw
+        elif decision["disposition"] == REDACT:
+            redacted = apply_redactions(result, decision, projection)
+            disclosed = lines.encode(_as_message(line.message, redacted))
+    except ProjectionError as error:
+        decision["reason"] = error.reason
+    except RedactionError:
+        decision["reason"] = "redaction_impossible"
+    except Exception as error:
+        decision["reason"] = INVALID if isinstance(error, Denial) else FAILURE
+    if disclosed is None:
+        raise withhold(call, decision["reason"], decision)
+    _record(call, decision["disposition"], decision)
+    return disclosed
+
+
+def withhold(call: Authorized, reason: str, decision: JsonObject | None = None) -> Denial:
+    try:
+        _record(call, BLOCK, (decision or {}) | {"reason": reason})
+    except Denial as denial:
+        return denial
+    return Denial(BLOCKED, f"Disclosure of the tool's result was denied ({reason}).")
+
+
+def _is_final_result(message: JsonObject) -> bool:
+    return "result" in message and message["result"].get("resultType", "complete") == "complete"
+
+
+def _as_result(message: JsonObject) -> JsonObject:
+    """An error, or a question back to the client, is inspected whole, as structured content."""
+    if message.keys() - {"id", "result", "error"} != {"jsonrpc"} or message["jsonrpc"] != "2.0":
+        raise ProjectionError(FAILURE)
+    if _is_final_result(message):
+        return {name: value for name, value in message["result"].items() if name != "resultType"}
+    if "error" in message or message["result"]["resultType"] == "input_required":
+        return {"content": [], "structuredContent": message.get("error", message.get("result"))}
+    raise ProjectionError(FAILURE)  # such as a task, whose result would come by another route
+
+
+def _as_message(message: JsonObject, redacted: JsonObject) -> JsonObject:
+    if _is_final_result(message):
+        return message | {"result": message["result"] | redacted}
+    return message | {"error" if "error" in message else "result": redacted["structuredContent"]}
+
+
+def _decide(
+    projection: Projection, line: lines.Line, call: Authorized, env: Mapping[str, str]
+) -> JsonObject:
+    case, policy = call.case, call.policy()
+    assert policy and case.call and line.message
+    execution = Execution(
+        execution_id=os.urandom(16).hex(),
+        authorization_binding=commit.digest([case.policy_hash, case.clock, case.evidence]),
+        request_id_digest=commit.digest(line.message["id"]),
+        request_digest=case.call.binding_digest,
+        result_digest=sha256(line.raw),
+        projection_digest=projection.digest,
+    )
+    # The policy's tenant has been verified against the trusted one.
+    claims = policy.payload["tenantId"], str(case.call.task_id), str(case.policy_hash)
+    bindings = Bindings(execution, *claims, call.tool, execution.execution_id)
+    scanner, values = None, case.settings.results
+    if "scanner" in values:
+        folder = os.path.dirname(case.settings.path)
+        transport = functools.partial(run_scanner, values["scanner"], folder, env)
+        scanner = Scanner(transport, values.get("scanner_timeout_ms", SCANNER_DEADLINE_MS))
+    return check_result(policy, projection, bindings, execution, scanner=scanner, past_escapes=True)
+
+
+def _record(call: Authorized, disposition: str, decision: JsonObject) -> None:
+    """Not the findings' own digests: a short secret could be guessed from one."""
+    case = call.case
+    details: dict[str, Any] = {
+        "event": f"result of {call.tool}: {decision['reason']}",
+        "authority": case.settings.authority,
+        "policy_hash": case.policy_hash,
+        "disposition": disposition,
+        "reason": decision["reason"],
+        "findings": collections.Counter(each["ruleId"] for each in decision.get("findings", ())),
+        "scanner": decision.get("scannerEvidence"),
+        **{name: decision[name] for name in _KEPT if name in decision},
+    }
+    with ledger_in(case.settings.state_dir).writing() as connection:
+        chain.append(connection, time.time(), disposition, details, **case.labels())

@@ -1,0 +1,185 @@
+"""Which messages pass between client and server.
+
+An answer passes only if the client is waiting for exactly that id, and only once. So nothing can
+reach the client as a covered call's result but through `disclose`.
+"""
+
+import contextlib
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sigil_hook_cli import messages
+from sigil_hook_cli.calls.classify import field_value
+from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.proxy import lines
+from sigil_hook_cli.proxy.authorize import NO_POLICY, Authorized, authorize
+from sigil_hook_cli.proxy.disclose import disclose, withhold
+from sigil_hook_cli.proxy.lines import Line
+from sigil_hook_cli.results.inspection import INVALID
+from sigil_hook_cli.verdicts import Denial, as_denial
+
+CALL = "tools/call"
+_NO_ANSWER = "SIGIL_RESULT_UNAVAILABLE"
+_STATES_VERSION = "io.modelcontextprotocol/protocolVersion"  # such clients need a resultType
+
+
+@dataclass
+class Waiting:
+    """A request of the client's that has no answer yet."""
+
+    request: JsonObject
+    heard: float = field(default_factory=time.monotonic)
+    is_forwarded: bool = False
+    covered: Authorized | None = None
+    has_scanner: bool = False
+
+
+@dataclass
+class Relay:
+    server_id: str
+    invocation: Invocation
+    env: Mapping[str, str]  # for the scanner
+    client: lines.Writer
+    to_server: Callable[[bytes], object]
+    in_background: Callable[..., object]  # for what waits on Sign or a scanner
+    asks_sign: bool
+
+    def __post_init__(self) -> None:
+        self._task_id = self.invocation.env.get("SIGIL_TASK_ID") or str(uuid.uuid4())
+        self._waiting: dict[Any, Waiting] = {}
+        self._hidden_tasks: set[str] = set()
+        self._lock = threading.Lock()  # keeps a cancellation from overtaking its call
+
+    def from_client(self, line: Line) -> None:
+        message = line.message
+        if message is None:
+            refusal = lines.error(lines.PARSE_ERROR, "sigil-hook cannot read this message.")
+            self.client.reply(next(iter(line.guessed_ids()), None), refusal)
+        elif "method" in message and message.get("id") is not None:
+            self._take_request(line, message)
+        elif message.get("method") != CALL:  # as a notification, it would run unjudged
+            with self._lock:
+                if message.get("method") == "notifications/cancelled":
+                    with contextlib.suppress(TypeError):
+                        self._waiting.pop(field_value(message, "params.requestId"), None)
+                self.to_server(line.raw)
+
+    def from_server(self, line: Line) -> None:
+        message = line.message
+        if message is None:
+            self._drop_unreadable(line)
+        elif "method" in message:
+            self._note_progress(field_value(message, "params.progressToken"))
+            if not self._is_hidden(message):
+                self.client.write(line.raw)
+        elif (waiting := self._take(message.get("id"))) is None:
+            _warn("dropped an answer that no request is waiting for")
+        elif waiting.covered is None:
+            self.client.write(line.raw)
+        elif waiting.has_scanner:
+            self.in_background(self._disclose, line, waiting)
+        else:
+            self._disclose(line, waiting)
+
+    def give_up(self, why: str, reason: str, *, silent_for: float = 0) -> None:
+        """Answer with an error. With `silent_for`, only tool calls that old."""
+        for request_id, waiting in self._waiting.copy().items():
+            is_old = time.monotonic() - waiting.heard > silent_for
+            if not silent_for or (is_old and waiting.request["method"] == CALL):
+                self._fail(request_id, why, reason)
+
+    def _take_request(self, line: Line, request: JsonObject) -> None:
+        if request["id"] in self._waiting or self._is_hidden(request):
+            refusal = lines.error(lines.INVALID_REQUEST, "The id is in use, or the task is hidden.")
+            self.client.reply(request["id"], refusal)
+            return
+        waiting = self._waiting[request["id"]] = Waiting(request)
+        if request["method"] != CALL:
+            self._forward(line, waiting)
+        elif self.asks_sign:
+            self.in_background(self._authorize, line, waiting)
+        else:
+            self._authorize(line, waiting)
+
+    def _authorize(self, line: Line, waiting: Waiting) -> None:
+        params = waiting.request.get("params")
+        call = None
+        try:
+            call = authorize(params, self.server_id, self._task_id, self.invocation)
+            if policy := call.policy():
+                if field_value(params, "task") is not None:
+                    raise Denial(
+                        NO_POLICY, "A task's result cannot be inspected; call it directly."
+                    )
+                waiting.covered, waiting.has_scanner = call, "scanner" in policy.payload["policy"]
+        except Exception as error:
+            if call:
+                withhold(call, INVALID)
+            if self._waiting.pop(waiting.request["id"], None):
+                self._refuse(waiting, as_denial(error))
+        else:
+            self._forward(line, waiting)
+
+    def _forward(self, line: Line, waiting: Waiting) -> None:
+        with self._lock:
+            if self._waiting.get(waiting.request["id"]) is waiting:
+                waiting.is_forwarded = True
+                self.to_server(line.raw)
+
+    def _take(self, request_id: Any) -> Waiting | None:
+        waiting = self._waiting.get(request_id)
+        return self._waiting.pop(request_id, None) if waiting and waiting.is_forwarded else None
+
+    def _disclose(self, line: Line, waiting: Waiting) -> None:
+        assert waiting.covered
+        for path in ("result.taskId", "result.task.taskId"):
+            if isinstance(task := field_value(line.message, path), str):
+                self._hidden_tasks.add(task)
+        try:
+            self.client.write(disclose(line, waiting.covered, self.env))
+        except Exception as error:
+            self._refuse(waiting, as_denial(error))
+
+    def _is_hidden(self, message: JsonObject) -> bool:
+        task = field_value(message, "params.taskId")
+        return isinstance(task, str) and task in self._hidden_tasks
+
+    def _note_progress(self, token: Any) -> None:
+        for waiting in self._waiting.copy().values() if token is not None else ():
+            if field_value(waiting.request, "params._meta.progressToken") == token:
+                waiting.heard = time.monotonic()
+
+    def _drop_unreadable(self, line: Line) -> None:
+        _warn("dropped a line from the server that is not JSON-RPC or is too long")
+        if b'"jsonrpc"' in line.raw or line.raw.startswith(b'{"result"'):  # not a stray log line
+            known = [each for each in line.guessed_ids() if each in self._waiting]
+            for request_id in known or self._waiting.copy():
+                self._fail(request_id, "sent an answer that cannot be read", "evaluator_failure")
+
+    def _fail(self, request_id: Any, why: str, reason: str) -> None:
+        if waiting := self._waiting.pop(request_id, None):
+            if waiting.covered:
+                withhold(waiting.covered, reason)
+            self._refuse(waiting, Denial(_NO_ANSWER, f"The MCP server {why}."))
+
+    def _refuse(self, waiting: Waiting, denial: Denial) -> None:
+        request = waiting.request
+        if request["method"] != CALL:
+            self.client.reply(request["id"], lines.error(lines.INTERNAL_ERROR, str(denial)))
+            return
+        text = messages.after_the_call(denial) if waiting.is_forwarded else messages.reason(denial)
+        result = {"content": [{"type": "text", "text": text}], "isError": True}
+        meta = field_value(request, "params._meta")
+        if isinstance(meta, dict) and _STATES_VERSION in meta:
+            result["resultType"] = "complete"
+        self.client.reply(request["id"], {"result": result})
+
+
+def _warn(text: str) -> None:
+    print(f"sigil-hook mcp-proxy: {text}", file=sys.stderr)

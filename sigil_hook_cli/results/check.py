@@ -1,0 +1,129 @@
+"""Deciding on a result, from plain or async code. The scanner gets one attempt, by a deadline."""
+
+import contextlib
+import inspect
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import Any
+
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.results.bindings import Bindings, Execution
+from sigil_hook_cli.results.frame import Projection
+from sigil_hook_cli.results.inspection import Inspection
+from sigil_hook_cli.results.payload import SCANNER_DEADLINE_MS, PolicyError
+from sigil_hook_cli.results.policy import ResponsePolicy, Trusted, verify_response_policy
+from sigil_hook_cli.results.scanner import NotAuthenticated, Scanner, ScannerError
+
+
+def check_result(
+    policy: ResponsePolicy | None,
+    projection: Projection,
+    bindings: Bindings,
+    trusted: Execution,
+    *,
+    scanner: Scanner | None = None,
+    now: float | None = None,
+    past_escapes: bool = False,
+) -> JsonObject:
+    """The decision, in the policy's format. On REDACT, disclose only a redacted copy."""
+    inspection = Inspection(policy, projection, bindings, time.time() if now is None else now)
+    inspection.apply_rules(trusted, past_escapes=past_escapes)
+    if inspection.needs_scanner():
+        with _noting_failure(inspection):
+            scanner = _usable(scanner)
+            reply = _in_background(scanner, inspection.scanner_request(scanner.deadline_ms))
+            inspection.take_reply(reply.result(scanner.deadline_ms / 1000))
+    return inspection.decision()
+
+
+async def check_result_async(
+    policy: ResponsePolicy | None,
+    projection: Projection,
+    bindings: Bindings,
+    trusted: Execution,
+    *,
+    scanner: Scanner | None = None,
+    now: float | None = None,
+    past_escapes: bool = False,
+) -> JsonObject:
+    import asyncio
+
+    inspection = Inspection(policy, projection, bindings, time.time() if now is None else now)
+    await asyncio.to_thread(inspection.apply_rules, trusted, past_escapes=past_escapes)
+    if inspection.needs_scanner():
+        with _noting_failure(inspection):
+            scanner = _usable(scanner)
+            request = inspection.scanner_request(scanner.deadline_ms)
+            deadline = time.monotonic() + scanner.deadline_ms / 1000
+            async with asyncio.timeout(scanner.deadline_ms / 1000):
+                reply = await asyncio.wrap_future(_in_background(scanner, request))
+                reply = await reply if inspect.isawaitable(reply) else reply
+            if time.monotonic() > deadline:  # it kept the loop too busy to be cancelled
+                raise TimeoutError
+            inspection.take_reply(reply)
+    return inspection.decision()
+
+
+def verify_and_check_result(
+    triple: tuple[str, str, str],
+    trusted_policy: Trusted,
+    projection: Projection,
+    bindings: Bindings,
+    trusted: Execution,
+    *,
+    scanner: Scanner | None = None,
+    now: float | None = None,
+    past_escapes: bool = False,
+) -> JsonObject:
+    """A policy that does not verify gives BLOCK `envelope_invalid`, in format 1."""
+    now = time.time() if now is None else now
+    try:
+        policy = verify_response_policy(triple, trusted_policy, now)
+    except PolicyError:
+        policy = None
+    return check_result(
+        policy, projection, bindings, trusted, scanner=scanner, now=now, past_escapes=past_escapes
+    )
+
+
+@contextlib.contextmanager
+def _noting_failure(inspection: Inspection) -> Iterator[None]:
+    """Only the kind of failure is kept: a scanner's own words may quote the result."""
+    try:
+        yield
+    except ScannerError as error:
+        inspection.take_failure(error.reason)
+    except TimeoutError:
+        inspection.take_failure("deadline")
+    except NotAuthenticated:
+        inspection.take_failure("authentication")
+    except Exception:
+        inspection.take_failure("transport")
+
+
+def _usable(scanner: Scanner | None) -> Scanner:
+    deadline_ms = scanner.deadline_ms if scanner else None
+    if (
+        scanner is None
+        or type(deadline_ms) is not int
+        or not 0 < deadline_ms <= SCANNER_DEADLINE_MS
+    ):
+        raise ScannerError("transport")
+    return scanner
+
+
+def _in_background(scanner: Scanner, request: JsonObject) -> Future[Any]:
+    """On a thread that nobody has to wait for, as a pool's would be at exit."""
+    reply: Future[Any] = Future()
+    reply.set_running_or_notify_cancel()
+
+    def ask() -> None:
+        try:
+            reply.set_result(scanner.transport(request))
+        except Exception as error:
+            reply.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    return reply
