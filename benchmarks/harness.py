@@ -2,13 +2,11 @@
 
 import contextlib
 import json
-import re
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.user import ROOT, User
@@ -74,9 +72,3 @@ def memory_mb(pid: int) -> float:
     """A process's resident memory now."""
     result = subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True)
     return int(result.stdout or 0) * 1024 / 1e6
-
-
-def peak_megabytes(pid: int, measure: str = "VmHWM") -> str:
-    status = Path(f"/proc/{pid}/status")
-    found = status.exists() and re.search(rf"{measure}:\s*(\d+)", status.read_text())
-    return f"{int(found[1]) / 1000:.0f}" if found else "unknown"

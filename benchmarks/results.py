@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks import payloads
-from benchmarks.harness import interleave, peak_megabytes, print_table
+from benchmarks.harness import interleave, memory_mb, print_table
 from sigil_hook_cli.results.frame import MAX_BYTES
 from tests.support.response_policy import texts, warrant
 from tests.support.user import HOOK, User
@@ -97,7 +97,7 @@ def large_results(user: User, proxy: list[str]) -> None:
                 start = time.perf_counter()
                 answer = call(number, "result.json")
                 times.append(time.perf_counter() - start)
-            memory = peak_megabytes(pid)
+            memory = f"{memory_mb(pid):.0f}"
         assert (b"SIGIL_RESULT" in answer[:200]) == name.endswith("refused"), name
         seconds = sorted(times)[1]
         rows.append(

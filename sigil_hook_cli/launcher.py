@@ -26,6 +26,7 @@ def main() -> None:
     if arguments[:1] == ["check"] and {"-h", "--help", "--json"}.isdisjoint(arguments):
         check(arguments[1:])
     elif _is_for_a_person(arguments):
+        wire.find_dependencies()
         from sigil_hook_cli.commands.main import run
 
         run(arguments)

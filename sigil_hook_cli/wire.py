@@ -61,6 +61,14 @@ def _read(channel: _socket.socket, length: int) -> bytearray:
     return data
 
 
+def find_dependencies() -> None:
+    """The part of Python's start that `-S` skips, and that only a worker or a command needs."""
+    if sys.flags.no_site:
+        import site
+
+        site.main()
+
+
 def flag_value(arguments: list[str], flag: str) -> str | None:
     """The last value given for `flag`, as `--flag value` or `--flag=value`."""
     value = None

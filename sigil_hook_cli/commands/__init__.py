@@ -16,5 +16,6 @@ COMMANDS = {
     "manifest": "Print a host's inventory of tools, or check a document against it.",
     "digest": "Print the sigil-canon/1 digest of a JSON value.",
     "resident": "Show or stop the background workers.",
+    "attach": "Be the hook as an MCP server that Claude Code keeps running.",
     "completion": "Print the script for shell completion.",
 }

@@ -32,6 +32,7 @@ scope_option = click.option(
 @click.command("install", epilog=f"Hosts: {', '.join(HOSTS)}.")
 @host_argument
 @scope_option
+@click.option("--attached", is_flag=True, help="Claude Code: start no process for each call.")
 @click.option("--print", "only_print", is_flag=True, help="Print the entry, for managed settings.")
 @click.option(
     "--script-dir",
@@ -39,7 +40,9 @@ scope_option = click.option(
     help="With --print: a folder of root's for the script that the host starts.",
 )
 @hook_flags("--framework", *set_up.SETTING_FLAGS)
-def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -> None:
+def command(
+    host: Host, scope: str, attached: bool, only_print: bool, script_dir: Path | None
+) -> None:
     """Have HOST run sigil-hook before every tool call.
 
     Writes default settings if there are none, and stores any flags in them. The host's other
@@ -51,6 +54,8 @@ def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -
     """
     if script_dir and not only_print:
         raise click.UsageError("--script-dir goes with --print: the guard protects only its own.")
+    if attached and (host.name != "claude-code" or scope != "user" or only_print):
+        raise click.UsageError("--attached is for claude-code's user scope, which no project sees.")
     file = None if only_print else settings_file(host, scope)
     document = host.open(file or Path(os.devnull))
     given = _invocation(host, document)
@@ -63,7 +68,8 @@ def command(host: Host, scope: str, only_print: bool, script_dir: Path | None) -
         arguments += ["--framework", framework]
 
     script = script_path(host.name, file, script_dir)
-    host.add(document, script, arguments)  # may refuse the file, so before anything is written
+    # This may refuse the file, so it comes before anything is written.
+    host.add(document, script, ["attach", *arguments] if attached else arguments)
     text = installed_script(host.name, arguments, for_this_user=not only_print)
     files = {script: text, **host.companions(script, arguments)}
     is_rewritten = [_store_settings(given, settings, is_shared=only_print)]

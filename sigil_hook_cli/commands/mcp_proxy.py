@@ -1,4 +1,3 @@
-import gc
 import os
 
 import click
@@ -8,6 +7,7 @@ from sigil_hook_cli.flags import FLAGS
 from sigil_hook_cli.proxy.run import Proxy
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.wire import PROGRAM_HOST
+from sigil_hook_cli.workers.program import settle_in
 
 
 @click.command("mcp-proxy", context_settings={"allow_interspersed_args": False})
@@ -38,6 +38,5 @@ def command(server_id: str, call_timeout: float, server: tuple[str, ...]) -> Non
     arguments = [f"--host={PROGRAM_HOST}", "--framework=mcp-proxy", *given.arguments]
     given = given._replace(arguments=arguments, is_proxy=True)
     proxy = Proxy(server, server_id, given, load_settings(given))
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)  # a large result makes many objects, and no cycles
+    settle_in()
     os._exit(proxy.run(call_timeout))  # a thread may be stuck on a pipe

@@ -61,7 +61,9 @@ def _examine_one(host: Host, registered: Registered, given: Invocation) -> Itera
     yield from registered.findings
     if not registered.command:  # its flags are as little to be trusted as its command
         fix = f"Remove it, and register the hook with `sigil-hook install {host.name}`."
-        yield Finding.failure("That entry is the project's own, so it was not tried.", fix)
+        yield Finding.failure(
+            "That entry is not one that `install` made, so it was not tried.", fix
+        )
         return
     as_hook = given._replace(arguments=registered.flags, env={**given.env, **registered.env})
     try:

@@ -5,11 +5,13 @@ import subprocess
 import time
 from collections.abc import Iterator
 
+from sigil_hook_cli.doctor.callers import Caller, by_process, by_tool_call
 from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.gate import CANARY, CANARY_CODE
 from sigil_hook_cli.hosts.output import reason_in
 from sigil_hook_cli.hosts.payload import shell_payload
-from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS, Registered
+from sigil_hook_cli.hosts.registration import attached
+from sigil_hook_cli.hosts.registration.host import Registered
 from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.workers import residency
@@ -21,17 +23,20 @@ _START_SECONDS = 3
 
 def try_out(registered: Registered, settings: Settings, host: str) -> Iterator[Finding]:
     reinstall = f"Run `sigil-hook install {host}` again."
+    is_attached = registered.command[1:2] == [attached.COMMAND]
+    connect = by_tool_call if is_attached else by_process
     before = _residents(settings)
     try:
-        reason, _ = _run(registered, settings, CANARY)
-        if reason is None:
-            yield Finding.failure("The registered command did not deny the canary.", reinstall)
-        elif not reason.startswith(CANARY_CODE):
-            yield Finding.failure("The registered command denies every call.", reason)
-        else:
-            yield Finding.ok("The registered command denied the canary.")
-            yield _wait_for_resident(settings)
-            yield _harmless_call(registered, settings)
+        with connect(registered.command, registered.env) as call:
+            reason = _reason(call, settings, CANARY)
+            if reason is None:
+                yield Finding.failure("The registered command did not deny the canary.", reinstall)
+            elif not reason.startswith(CANARY_CODE):
+                yield Finding.failure("The registered command denies every call.", reason)
+            else:
+                yield Finding.ok("The registered command denied the canary.")
+                yield Finding.ok("The worker is attached.") if is_attached else _worker(settings)
+                yield _harmless_call(call, settings)
     except (OSError, subprocess.SubprocessError, ValueError) as error:
         problem = getattr(error, "strerror", None) or type(error).__name__
         yield Finding.failure(f"The registered command gave no answer ({problem}).", reinstall)
@@ -41,35 +46,25 @@ def try_out(registered: Registered, settings: Settings, host: str) -> Iterator[F
             residency.stop(resident)
 
 
-def _harmless_call(registered: Registered, settings: Settings) -> Finding:
-    _run(registered, settings, _HARMLESS)  # the first one also opens the connection to Sign
-    reason, milliseconds = _run(registered, settings, _HARMLESS)
+def _harmless_call(call: Caller, settings: Settings) -> Finding:
+    _reason(call, settings, _HARMLESS)  # the first one also opens the connection to Sign
+    start = time.perf_counter()
+    reason = _reason(call, settings, _HARMLESS)
+    took = f"{(time.perf_counter() - start) * 1000:.1f} ms"
     if reason is None:
-        return Finding.ok(f"It allowed `{_HARMLESS}`, in {milliseconds:.0f} ms.")
+        return Finding.ok(f"It allowed `{_HARMLESS}`, in {took}.")
     if not Denial(reason.partition(":")[0], reason).is_fault():
-        problem = f"The policy stops even `{_HARMLESS}`, in {milliseconds:.0f} ms."
+        problem = f"The policy stops even `{_HARMLESS}`, in {took}."
         return Finding.warning(problem, "If that is not meant, see `sigil-hook log`.")
     return Finding.failure(f"It denied the harmless `{_HARMLESS}`.", reason)
 
 
-def _run(registered: Registered, settings: Settings, command: str) -> tuple[str | None, float]:
-    payload = shell_payload(settings.manifest, command, os.getcwd(), SESSION)
-    start = time.perf_counter()
-    result = subprocess.run(
-        registered.command,
-        input=payload,
-        capture_output=True,
-        env={**os.environ, **registered.env},
-        timeout=TIMEOUT_SECONDS,
-    )
-    milliseconds = (time.perf_counter() - start) * 1000
-    if not result.stdout:
-        result.check_returncode()
-        return None, milliseconds
-    return reason_in(settings.manifest.name, result.stdout), milliseconds
+def _reason(call: Caller, settings: Settings, command: str) -> str | None:
+    output = call(shell_payload(settings.manifest, command, os.getcwd(), SESSION))
+    return reason_in(settings.manifest.name, output) if output else None
 
 
-def _wait_for_resident(settings: Settings) -> Finding:
+def _worker(settings: Settings) -> Finding:
     if not settings.resident:
         return Finding.ok("The worker is one-shot, as the settings ask.")
     give_up = time.monotonic() + _START_SECONDS

@@ -7,11 +7,11 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import ledger_in
-from sigil_hook_cli.proxy import lines
 from sigil_hook_cli.proxy.authorize import Authorized
 from sigil_hook_cli.proxy.scanner_command import run_scanner
 from sigil_hook_cli.results.bindings import Bindings, Execution
@@ -33,7 +33,7 @@ BLOCKED = "SIGIL_RESULT_BLOCKED"
 _KEPT = ("executionId", "compiledPolicyDigest", "resultDigest", "redactionPlanDigest", "observe")
 
 
-def disclose(line: lines.Line, call: Authorized, env: Mapping[str, str]) -> bytes:
+def disclose(line: jsonrpc.Line, call: Authorized, env: Mapping[str, str]) -> bytes:
     """The line as it came, or a redacted copy, once the ledger has the decision. Raises Denial."""
     assert line.message
     decision: JsonObject = {}
@@ -46,7 +46,7 @@ def disclose(line: lines.Line, call: Authorized, env: Mapping[str, str]) -> byte
             disclosed = line.raw
         elif decision["disposition"] == REDACT:
             redacted = apply_redactions(result, decision, projection)
-            disclosed = lines.encode(_as_message(line.message, redacted))
+            disclosed = jsonrpc.encode(_as_message(line.message, redacted))
     except ProjectionError as error:
         decision["reason"] = error.reason
     except RedactionError:
@@ -89,7 +89,7 @@ def _as_message(message: JsonObject, redacted: JsonObject) -> JsonObject:
 
 
 def _decide(
-    projection: Projection, line: lines.Line, call: Authorized, env: Mapping[str, str]
+    projection: Projection, line: jsonrpc.Line, call: Authorized, env: Mapping[str, str]
 ) -> JsonObject:
     case, policy = call.case, call.policy()
     assert policy and case.call and line.message

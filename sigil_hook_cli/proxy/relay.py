@@ -13,14 +13,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sigil_hook_cli import messages
+from sigil_hook_cli import jsonrpc, messages
 from sigil_hook_cli.calls.classify import field_value
 from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.proxy import lines
+from sigil_hook_cli.jsonrpc import Line
 from sigil_hook_cli.proxy.authorize import NO_POLICY, Authorized, authorize
 from sigil_hook_cli.proxy.disclose import disclose, withhold
-from sigil_hook_cli.proxy.lines import Line
 from sigil_hook_cli.results.inspection import INVALID
 from sigil_hook_cli.verdicts import Denial, as_denial
 
@@ -45,7 +44,7 @@ class Relay:
     server_id: str
     invocation: Invocation
     env: Mapping[str, str]  # for the scanner
-    client: lines.Writer
+    client: jsonrpc.Writer
     to_server: Callable[[bytes], object]
     in_background: Callable[..., object]  # for what waits on Sign or a scanner
     asks_sign: bool
@@ -59,7 +58,7 @@ class Relay:
     def from_client(self, line: Line) -> None:
         message = line.message
         if message is None:
-            refusal = lines.error(lines.PARSE_ERROR, "sigil-hook cannot read this message.")
+            refusal = jsonrpc.error(jsonrpc.PARSE_ERROR, "sigil-hook cannot read this message.")
             self.client.reply(next(iter(line.guessed_ids()), None), refusal)
         elif "method" in message and message.get("id") is not None:
             self._take_request(line, message)
@@ -96,7 +95,9 @@ class Relay:
 
     def _take_request(self, line: Line, request: JsonObject) -> None:
         if request["id"] in self._waiting or self._is_hidden(request):
-            refusal = lines.error(lines.INVALID_REQUEST, "The id is in use, or the task is hidden.")
+            refusal = jsonrpc.error(
+                jsonrpc.INVALID_REQUEST, "The id is in use, or the task is hidden."
+            )
             self.client.reply(request["id"], refusal)
             return
         waiting = self._waiting[request["id"]] = Waiting(request)
@@ -171,7 +172,7 @@ class Relay:
     def _refuse(self, waiting: Waiting, denial: Denial) -> None:
         request = waiting.request
         if request["method"] != CALL:
-            self.client.reply(request["id"], lines.error(lines.INTERNAL_ERROR, str(denial)))
+            self.client.reply(request["id"], jsonrpc.error(jsonrpc.INTERNAL_ERROR, str(denial)))
             return
         text = messages.after_the_call(denial) if waiting.is_forwarded else messages.reason(denial)
         result = {"content": [{"type": "text", "text": text}], "isError": True}

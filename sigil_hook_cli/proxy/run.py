@@ -9,15 +9,14 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
+from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.flags import Invocation
-from sigil_hook_cli.proxy import lines
 from sigil_hook_cli.proxy.relay import Relay
 from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
 
 _GRACE_SECONDS = 5  # for a server to go once its input has ended
 _POLL_SECONDS = 0.5
 _THREADS = 16
-_BUFFER_BYTES = 1 << 16
 
 
 class Proxy:
@@ -27,9 +26,11 @@ class Proxy:
         keys = {settings.sign.api_key, *map(os.environ.get, KEY_VARIABLES)} - {None, ""}
         env = {name: value for name, value in os.environ.items() if value not in keys}
         pipe = subprocess.PIPE
-        self._server = subprocess.Popen(command, _BUFFER_BYTES, stdin=pipe, stdout=pipe, env=env)
+        self._server = subprocess.Popen(
+            command, jsonrpc.BUFFER_BYTES, stdin=pipe, stdout=pipe, env=env
+        )
         assert self._server.stdin
-        self._input = lines.Writer(self._server.stdin)
+        self._input = jsonrpc.Writer(self._server.stdin)
         self._feeder = ThreadPoolExecutor(1)  # a server that stops reading must not stop us
         self._pool = ThreadPoolExecutor(_THREADS)
         self._is_relaying = threading.Lock()
@@ -38,7 +39,7 @@ class Proxy:
             server_id,
             invocation,
             env,
-            lines.Writer(sys.stdout.buffer),
+            jsonrpc.Writer(sys.stdout.buffer),
             to_server=lambda line: self._feeder.submit(self._input.write, line),
             in_background=self._in_background,
             asks_sign=settings.authority == "sign",
@@ -76,7 +77,7 @@ class Proxy:
 
     def _read_client(self) -> None:
         try:
-            for line in lines.read(open(0, "rb", _BUFFER_BYTES, closefd=False)):  # noqa: SIM115
+            for line in jsonrpc.read(open(0, "rb", jsonrpc.BUFFER_BYTES, closefd=False)):  # noqa: SIM115
                 self._relay.from_client(line)
             wait(self._jobs.copy())
         finally:
@@ -86,7 +87,7 @@ class Proxy:
     def _read_server(self) -> None:
         assert self._server.stdout
         try:
-            for line in lines.read(self._server.stdout):
+            for line in jsonrpc.read(self._server.stdout):
                 with self._is_relaying:
                     self._relay.from_server(line)
         finally:

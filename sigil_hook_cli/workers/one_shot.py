@@ -5,8 +5,6 @@ import _socket
 import contextlib
 import gc
 import os
-import site
-import sys
 from typing import Any
 
 from sigil_hook_cli import wire
@@ -23,8 +21,7 @@ def serve(channel: _socket.socket, request: Any) -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     gc.disable()  # it would only walk the modules being imported, again and again
-    if sys.flags.no_site:
-        site.main()  # finds our dependencies: the part of Python's start that the launcher skipped
+    wire.find_dependencies()
 
     from sigil_hook_cli.gate import gate
     from sigil_hook_cli.ledger.store import close_all

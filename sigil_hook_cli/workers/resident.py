@@ -1,7 +1,6 @@
 """The worker that stays: it keeps connections, keys and parsed files, and never a verdict."""
 
 import contextlib
-import gc
 import os
 import signal
 import socket
@@ -15,7 +14,7 @@ from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial
-from sigil_hook_cli.workers.program import Program
+from sigil_hook_cli.workers.program import Program, settle_in
 from sigil_hook_cli.workers.reply import read_request, reply_for
 
 IDLE_SECONDS = 600
@@ -28,8 +27,7 @@ def main() -> None:
     folder, name = os.path.split(sys.argv[1])
     os.chdir(folder)
     os.umask(0o077)
-    gc.freeze()  # spares every later collection the imported modules
-    gc.set_threshold(50_000, 20, 20)  # a long command makes many objects, and no cycles
+    settle_in()
     Resident(name).serve()
 
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sigil_hook_cli.proxy.lines import MAX_LINE_BYTES
+from sigil_hook_cli.jsonrpc import MAX_LINE_BYTES
 from tests.support.proxied import Client, answer
 from tests.support.response_policy import SCANNER, TRUSTED, payload_for, signed, texts, warrant
 from tests.support.user import hold_in

@@ -93,7 +93,7 @@ def _host(run: Run) -> None:
     words = {*run.args}
     about_hooks = {word.partition(".")[0] for word in words} & {"disableAllHooks", "hooks"}
     about_us = about_hooks or any(word == "--all" or _OUR_NAME.search(word) for word in words)
-    removes = words & {"disable", "remove", "revoke", "rm", "uninstall"}
+    removes = words & {"add", "add-json", "disable", "remove", "revoke", "rm", "uninstall"}
     if removes and about_us and words & {"features", "hooks", "mcp", "plugin", "plugins"}:
         run.does(Kind.OPERATE, run.name)
     elif "config" in words and about_us and words & {"add", "set", "unset"}:

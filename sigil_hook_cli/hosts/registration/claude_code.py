@@ -7,10 +7,11 @@ from pathlib import Path
 
 from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.registration import plugin
+from sigil_hook_cli.hosts.registration import attached, plugin
 from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.groups import GroupedHost
+from sigil_hook_cli.hosts.registration.groups import GroupedHost, entries, weaknesses
 from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS, Registered, dotted, home_of
+from sigil_hook_cli.verdicts import Denial
 
 FIRST_WITH_ON_FAILURE = (2, 1, 295)
 _PROJECT_FILES = {"project": "settings.json", "local": "settings.local.json"}
@@ -18,6 +19,10 @@ _MANAGED = Path(
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code",
     "managed-settings.json",
 )
+
+
+def _servers_in(document: Document) -> Iterator[str]:
+    return filter(None, (attached.server_of(entry) for _, entry in entries(document)))
 
 
 class ClaudeCode(GroupedHost):
@@ -36,6 +41,42 @@ class ClaudeCode(GroupedHost):
 
     def files_to_check(self) -> list[Path]:
         return [*super().files_to_check(), _MANAGED]
+
+    def add(self, document: Document, script: Path, arguments: list[str]) -> None:
+        if arguments[0] != attached.COMMAND:
+            self._detach(document)
+            super().add(document, script, arguments)
+            return
+        if not self.has_on_failure():
+            version = dotted(FIRST_WITH_ON_FAILURE)
+            message = f"--attached needs `claude` {version} or later on PATH, which has onFailure."
+            raise Denial("SIGIL_CONFIG_INVALID", message)
+        name = attached.add_server(document, next(_servers_in(document), None), script, arguments)
+        self.place(document, {"hooks": [attached.entry_for(name)]})
+
+    def remove(self, document: Document) -> None:
+        self._detach(document)
+        super().remove(document)
+
+    def _detach(self, document: Document) -> None:
+        for name in _servers_in(document):
+            attached.remove_server(document, name)
+
+    def is_ours(self, entry: JsonObject) -> bool:
+        return super().is_ours(entry) or attached.server_of(entry) is not None
+
+    def registered_in(self, document: Document) -> Iterator[Registered]:
+        yield from super().registered_in(document)
+        for group, entry in entries(document):
+            if name := attached.server_of(entry):
+                findings = list(weaknesses(group, entry, document.path))
+                command = attached.command_of(document, name)
+                if not command or entry != attached.entry_for(name):
+                    problem = (
+                        f"The attached hook in {document.path} was changed or lost its server."
+                    )
+                    findings.append(Finding.failure(problem, "Run `install --attached` again."))
+                yield Registered(document.path, command, command[2:], {}, tuple(findings))
 
     def group(self, script: Path, arguments: list[str]) -> JsonObject:
         # A host too old for `args` gives `command` to a shell, which would split an odd path.

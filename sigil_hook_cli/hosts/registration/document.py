@@ -21,6 +21,7 @@ class Document:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.linked: Document | None = None  # another file that must change with it
         try:
             self._stored = path.read_bytes() if path.exists() else b""
             self.content = self._parse(self._stored) if self._stored.strip() else {}
@@ -52,11 +53,13 @@ class Document:
                 self.drop_if_empty(*keys[:-1])
 
     def has_changed(self) -> bool:
-        return self.content != self._original
+        return self.content != self._original or bool(self.linked and self.linked.has_changed())
 
     def save(self, backup_folder: Path | None = None) -> Path | None:
         """Write any change. Returns the backup of what was there."""
-        if not self.has_changed():
+        if self.linked:
+            self.linked.save()
+        if self.content == self._original:
             return None
         backup = self._back_up(backup_folder or self.path.parent) if self._stored else None
         line_end = "\r\n" if b"\r\n" in self._stored else "\n"

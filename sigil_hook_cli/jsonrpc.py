@@ -12,10 +12,11 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 # A result of 16 MiB takes more on the wire, where a letter may be written as six characters.
 MAX_LINE_BYTES = 64 * 1024 * 1024
+BUFFER_BYTES = 64 * 1024
 _CHUNK_BYTES = 1024 * 1024
 _EDGE_BYTES = 256
 _ID = rb'"id"\s*:\s*(-?[0-9]{1,20}|"[^"\\]{0,128}")'
-PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
+PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32700, -32600, -32601, -32603
 
 
 class Line(NamedTuple):

@@ -1,0 +1,92 @@
+"""The worker that Claude Code keeps running itself, as a stdio MCP server.
+
+It lists no tools. A hook can call one that is not listed and the model cannot, so the model has no
+way to try calls against the policy.
+"""
+
+import os
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from sigil_hook_cli import __version__, jsonrpc
+from sigil_hook_cli.calls.classify import field_value
+from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.gate import gate
+from sigil_hook_cli.hosts.output import deny_output
+from sigil_hook_cli.hosts.tool_arguments import TOOL, as_payload
+from sigil_hook_cli.launcher import DEADLINE_SECONDS
+from sigil_hook_cli.verdicts import Denial, as_denial
+from sigil_hook_cli.workers.program import Program
+from sigil_hook_cli.workers.reply import reply_for
+from sigil_hook_cli.workers.residency import isolated_python
+
+_PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+_THREADS = 32
+
+
+class Attached:
+    def __init__(self, invocation: Invocation) -> None:
+        self._invocation = invocation
+        self._program = Program()
+        self._host = jsonrpc.Writer(os.fdopen(os.dup(1), "wb"))
+        os.dup2(2, 1)  # stray output from any library would spoil an answer
+
+    def serve(self) -> None:
+        with open(0, "rb", jsonrpc.BUFFER_BYTES) as stdin, ThreadPoolExecutor(_THREADS) as pool:
+            for line in jsonrpc.read(stdin):
+                request = line.message
+                if request is None:
+                    self._refuse(line)
+                elif request.get("id") is None or "method" not in request:
+                    continue
+                elif (request["method"], field_value(request, "params.name")) == (
+                    "tools/call",
+                    TOOL,
+                ):
+                    pool.submit(self._serve_call, request, time.monotonic() + DEADLINE_SECONDS)
+                else:
+                    self._host.reply(request["id"], _answer(request))
+
+    def _serve_call(self, request: JsonObject, deadline: float) -> None:
+        try:
+            output = self._judge(as_payload(field_value(request, "params.arguments")), deadline)
+        except Exception as error:
+            output = deny_output(None, as_denial(error))
+        self._print(request["id"], output)
+
+    def _judge(self, payload: bytes, deadline: float) -> bytes:
+        if self._program.has_changed():  # the new code judges, for the rest of the session
+            command = [*isolated_python("launcher", "-S"), *self._invocation.arguments]
+            return subprocess.run(command, input=payload, capture_output=True, check=True).stdout
+        invocation = self._invocation._replace(deadline=deadline)
+        _, output, trace = reply_for(gate(payload, invocation), invocation)
+        if trace:
+            os.write(2, trace)
+        return output
+
+    def _refuse(self, line: jsonrpc.Line) -> None:
+        denial = Denial("SIGIL_INPUT_MALFORMED", "The request is too large, or not strict JSON.")
+        for request_id in line.guessed_ids():
+            self._print(request_id, deny_output(None, denial))
+
+    def _print(self, request_id: Any, output: bytes) -> None:
+        """The host reads the result's text as it would a hook's stdout."""
+        text = output.decode().rstrip("\n") or "{}"
+        self._host.reply(request_id, {"result": {"content": [{"type": "text", "text": text}]}})
+
+
+def _answer(request: JsonObject) -> JsonObject:
+    if request["method"] == "initialize":
+        asked = field_value(request, "params.protocolVersion")
+        result: JsonObject = {
+            "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[-1],
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "sigil-hook", "version": __version__},
+        }
+        return {"result": result}
+    if request["method"] in ("tools/list", "ping"):
+        return {"result": {"tools": []} if request["method"] == "tools/list" else {}}
+    return jsonrpc.error(jsonrpc.NO_SUCH_METHOD, "There is no such method or tool.")
