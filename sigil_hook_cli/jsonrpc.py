@@ -16,6 +16,7 @@ BUFFER_BYTES = 64 * 1024
 _CHUNK_BYTES = 1024 * 1024
 _EDGE_BYTES = 256
 _ID = rb'"id"\s*:\s*(-?[0-9]{1,20}|"[^"\\]{0,128}")'
+_PLAIN_MEMBER = rb'\s*"\w+"\s*:\s*"[^"]*"\s*'
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32700, -32600, -32601, -32603
 
 
@@ -24,9 +25,11 @@ class Line(NamedTuple):
     message: JsonObject | None  # None if it is too long, or not one that all would read alike
 
     def guessed_ids(self) -> list[Any]:
-        """Whom an unreadable line may have been meant for."""
-        edges = self.raw[:_EDGE_BYTES] + self.raw[-_EDGE_BYTES:]
-        ids = [found.decode(errors="replace") for found in re.findall(_ID, edges)]
+        """An unreadable line's own id, if that stands near its start or its end."""
+        found = re.findall(rb"\A\{(?:%s,)*\s*%s" % (_PLAIN_MEMBER, _ID), self.raw[:_EDGE_BYTES])
+        last = rb"%s(?:,%s)*\s*\}\s*\Z" % (_ID, _PLAIN_MEMBER)
+        found = found or re.findall(last, self.raw[-_EDGE_BYTES:])
+        ids = [text.decode(errors="replace") for text in found]
         return [text[1:-1] if text.startswith('"') else int(text) for text in ids]
 
 
@@ -94,4 +97,4 @@ def _as_message(value: Any) -> JsonObject | None:
         return None
     kinds = [name for name in map(str.lower, value) if name in ("method", "result", "error")]
     is_plain = len(kinds) == 1 and kinds[0] in value and isinstance(value.get("method", ""), str)
-    return value if is_plain else None
+    return value if is_plain and value.get("jsonrpc") == "2.0" else None

@@ -70,8 +70,8 @@ def _waiver(answer: Answer, denial: Denial, part: Part, case: Case) -> Waiver:
         waiver = Waiver("unverified")
     elif answer.reach == "no_response" and "fail_open" in case.invocation.waivers:
         action = part.intent["action"].lower()
-        is_on_chain = part.effect == "evm" or action.startswith(("wallet", "contract"))
-        if is_on_chain and action != MODEL_INFERENCE:
+        has_amount = part.effect == "evm" or "amount" in part.intent
+        if (has_amount or action.startswith(("wallet", "contract"))) and action != MODEL_INFERENCE:
             raise denial  # money that has moved cannot be called back
         waiver = Waiver("fail_open")
     else:

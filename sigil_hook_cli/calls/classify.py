@@ -36,10 +36,12 @@ def classify(
     """The classes that the call must pass as. An excluded tool has none."""
     if use.sender.is_intent:
         return [Classified(unlisted.intent_class(use, manifest))]
-    setting = settings.get(use.name, ToolSetting())
-    listed_name = use.name.lower() if manifest.unlisted else use.name
-    if listed_name in manifest.tools:
-        classes = [manifest.classes[name] for name in manifest.tools[listed_name]]
+    name = use.name
+    if manifest.unlisted:  # a program's own tool: case does not count, and the settings know best
+        name, settings = name.lower(), {tool.lower(): line for tool, line in settings.items()}
+    setting = settings.get(name, ToolSetting())
+    if name in manifest.tools and not (manifest.unlisted and setting.tool_class != MCP):
+        classes = [manifest.classes[class_name] for class_name in manifest.tools[name]]
         return [Classified(form, exposed=setting.arguments) for form in _forms(classes, use)]
     if use.name in manifest.remote_tools:
         return [Classified(manifest.classes[manifest.remote_tools[use.name]], remote=True)]
@@ -65,8 +67,9 @@ def classify(
 
 def check_setting(tool: str, setting: ToolSetting, manifest: Manifest) -> str | None:
     """What is wrong with a line of `[tools]`, if anything."""
-    only_exposes = manifest.unlisted and setting.tool_class == MCP
-    if (manifest.tools.get(tool) and not only_exposes) or tool in manifest.remote_tools:
+    is_fixed = setting.tool_class in (EXCLUDED, GOVERNED) or not manifest.unlisted
+    listed = manifest.tools.get(tool.lower() if manifest.unlisted else tool)
+    if (listed and is_fixed) or tool in manifest.remote_tools:
         return f"the {manifest.name} manifest governs it, and settings cannot change that"
     if setting.tool_class == EXCLUDED and is_mcp_name(tool, manifest):
         return f"the {manifest.name} manifest governs every MCP tool, so it cannot be excluded"
@@ -98,6 +101,8 @@ def _forms(classes: list[ToolClass], use: ToolUse) -> list[ToolClass]:
 def _is_filled(tool_class: ToolClass, use: ToolUse) -> bool:
     required = [field.name for field in tool_class.fields if field.required]
     required += filter(None, [tool_class.patch])
+    if tool_class.sole and use.input.keys() != set(required):
+        return False
     return all(field_value(use.input, name) is not None for name in required)
 
 

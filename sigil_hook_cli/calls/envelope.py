@@ -35,4 +35,6 @@ def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
 def wire_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
     if manifest.wire == "cowork" and part.effect == "mcp":
         part = part._replace(intent={"action": call.tool.lower()})
+    elif call.sender.is_intent and "targetAddress" in part.intent:  # as Sigil's own clients send it
+        part = part._replace(intent={key: x for key, x in part.intent.items() if key != "to"})
     return local_intent(call, part, manifest)

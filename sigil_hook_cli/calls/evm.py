@@ -31,14 +31,16 @@ def describe(action: str, given: JsonObject) -> JsonObject:
     preferred, other = ("value", "amount") if action == CONTRACT_CALL else ("amount", "value")
     written = given[preferred] if preferred in given else given.get(other)
     amount = exact_amount(written)
-    chains = [given.get(key) for key in ("chainId", "chain_id")]
-    recipients = [given.get(key) for key in ("to", "targetAddress", "recipient")]
+    chain = _agreed("chain", given, ("chainId", "chain_id"))
+    to = _agreed("recipient", given, ("to", "targetAddress", "recipient"))
+    # A contract call's value is ETH whatever token is named, so it stays under the ETH limit.
+    sends_eth = action == CONTRACT_CALL and "value" in given and (amount or "").strip("0.")
     return {
-        "to": _agreed("recipient", [to for to in recipients if to and isinstance(to, str)]),
+        "to": to if isinstance(to, str) else None,
         "amount": amount,
         "unreadable": "amount" if amount is None and written is not None else None,
-        "token": given.get("token") or None,
-        "chainId": _agreed("chain", [int(chain) for chain in chains if _is_whole(chain) and chain]),
+        "token": None if sends_eth else given.get("token") or None,
+        "chainId": int(chain) if _is_whole(chain) and chain else None,
         "calldata": calldata(given) if action == CONTRACT_CALL else None,
     }
 
@@ -84,8 +86,9 @@ def _is_whole(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value <= MAX_SAFE_INTEGER and value == int(value)
 
 
-def _agreed(what: str, values: list[Any]) -> Any:
+def _agreed(what: str, given: JsonObject, keys: tuple[str, ...]) -> Any:
     """Otherwise the policy could read one key while the tool reads the other."""
+    values = [given[key] for key in keys if given.get(key) not in (None, "")]
     if len({str(value).strip().lower() for value in values}) > 1:
         raise Denial("SIGIL_INPUT_MALFORMED", f"The call names more than one {what}.")
     return values[0] if values else None

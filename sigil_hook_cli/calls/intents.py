@@ -44,6 +44,8 @@ def _intent(
 ) -> JsonObject:
     intent: JsonObject = {"action": tool_class.action}
     intent |= {role: values[role] for role in _AS_THEY_ARE if role in values}
+    if "targetAddress" in intent:  # recipient rules read `to`
+        intent["to"] = intent["targetAddress"]
     if tool_class.action == "web_fetch" and values.get("method"):
         intent |= _typed_http(values["method"], manifest)
     if tool_class.action in ("file_read", "file_write"):

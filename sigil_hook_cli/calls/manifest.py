@@ -35,6 +35,7 @@ class ToolClass(NamedTuple):
     withheld: tuple[str, ...]  # the other keys that its input is known to have
     coverage: str
     patch: str = ""  # the key of the input that holds patch text
+    sole: bool = False  # an input with any other key does not have this class
     when: tuple[tuple[str, str], ...] = ()  # an input with these values has this class alone
 
 
@@ -104,5 +105,6 @@ def _read_class(name: str, table: dict[str, Any]) -> ToolClass:
         withheld=tuple(table.get("withheld", [])),
         coverage=table.get("coverage", ""),
         patch=table.get("patch", ""),
+        sole=table.get("sole", False),
         when=tuple(table.get("when", {}).items()),
     )

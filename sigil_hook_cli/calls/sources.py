@@ -11,6 +11,7 @@ from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
 
 _RECIPIENT_KEYS = ("to", "cc", "bcc", "recipient", "recipients")
 _UNNAMED = ("input", "tool_input", "__arg1")
+_PLACES = ("path", "file", "filename", "url", "uri")
 _RUNS_TEXT = ("shell", "python")  # for these, text that looks like JSON may still be run as it is
 
 
@@ -24,13 +25,17 @@ def sources(use: ToolUse, tool_class: ToolClass, manifest: Manifest) -> list[Jso
     inputs = _readings(use.input, tool_class) if is_programs_tool else [use.input]
     if tool_class.effect == "evm":
         return [given | evm.describe(tool_class.action, given) for given in inputs]
+    if isinstance(commands := use.input.get("commands"), str) and is_programs_tool:
+        with contextlib.suppress(strict_json.JsonError):  # LangChain's shell reads it as a list
+            listed = strict_json.parse(commands.encode(), max_bytes=MAX_PAYLOAD_BYTES)
+            inputs += [use.input | {"commands": listed}] if isinstance(listed, list) else []
     if tool_class.effect == "email":
         return [given | {"to": _recipients(given) or None} for given in inputs]
     return inputs
 
 
 def _recipients(given: JsonObject) -> list[object]:
-    values = [given[key] for key in _RECIPIENT_KEYS if given.get(key)]
+    values = [value for key, value in given.items() if value and key.lower() in _RECIPIENT_KEYS]
     return [to for value in values for to in (value if isinstance(value, list) else [value])]
 
 
@@ -40,7 +45,9 @@ def _readings(given: JsonObject, tool_class: ToolClass) -> list[JsonObject]:
         return [given]
     [(key, text)] = given.items()
     as_text = {field.name: text for field in tool_class.fields if field.required}
-    if not isinstance(text, str) or not (as_text or key in _UNNAMED):
+    is_a_place = key.lower().endswith(_PLACES)  # and not, say, a file's content
+    is_wanted = as_text and (tool_class.effect in _RUNS_TEXT or is_a_place)
+    if not isinstance(text, str) or not (is_wanted or key in _UNNAMED):
         return [given]
     readings = (
         [as_text] if tool_class.effect in _RUNS_TEXT or not text.lstrip().startswith("{") else []

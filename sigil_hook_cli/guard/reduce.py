@@ -21,6 +21,8 @@ def effects_of(part: Part, paths: Resolver) -> list[Effect]:
         raise Unreadable("the guard cannot read PowerShell yet")
     if part.effect in _FILE_KINDS:
         return [Effect(_FILE_KINDS[part.effect], intent["path"])]
+    if part.effect == "delete-tree":
+        return [Effect(Kind.DELETE, intent["path"], recursive=paths.is_folder(intent["path"]))]
     if part.effect == "search":
         effects = [Effect(Kind.SEARCH, intent["path"], recursive=True)]
         if (name := projection.get("glob")) and not name.startswith("!"):

@@ -18,6 +18,7 @@ _OPENCLAW_MEDIA = (
     *("path", "paths", "filePath", "pdf", "pdfs", "image", "images", "video", "videos"),
     *("audioRef", "audioRefs", "media", "mediaUrl", "attachments", "url", "targetUrl"),
 )
+_KEYS = {"enter": "\n", "return": "\n", "space": " ", "tab": "\t"}
 _URL = r"(?i)\s*(https?|wss?)://"
 _NOT_A_PLACE = r"(?i)\s*(data|about|media):"
 
@@ -37,6 +38,8 @@ def as_read(host: str, tool: str, given: JsonObject, cwd: str) -> JsonObject:
         read |= _media(given, _HERMES_MEDIA if host == "hermes" else _OPENCLAW_MEDIA, cwd)
     if "Extract" in classes and isinstance(read.get("urls"), list):
         read["urls"] = [_url_of(item) for item in read["urls"]]
+    if "Keys" in classes and isinstance(read.get("keys"), list):
+        read["keys"] = "".join(_KEYS.get(str(key).lower(), str(key)) for key in read["keys"])
     if "Search" in classes and "file_glob" in read:
         read["glob"] = read["file_glob"]
     return read

@@ -36,7 +36,7 @@ _CLAUDE_CODE = Shape(
 )
 _BY_NAME = Shape(
     name=("name", "toolName", "tool_name"),
-    input=("params", "tool_input"),
+    input=("params", "tool_input", "arguments", "args", "input"),
     session=("task_id", "taskId", "sessionId", "session_id", "sessionKey", "runId"),
     context={"toolUseId": "toolCallId", "cwd": "cwd"},
     agent=("agentId", "agent_id"),

@@ -22,6 +22,10 @@ _SPELLINGS = {
 }
 _TEXT_FIELDS = ("command", "url", "method", "path", "token", "calldata", "data")
 _FIELDS = (*_TEXT_FIELDS, "to", "amount", "value", "chainId")
+_TOOL_CALL = (
+    *("name", "tool_name", "toolName", "params", "tool_input", "arguments", "args", "input"),
+    *("mcp_server", "toolCallId", "session_id", "sessionId"),
+)
 _TEXT_SETTINGS = ("action", "agentId", "cwd", "framework", "task_id", "txCommit")
 
 
@@ -43,15 +47,16 @@ def read(payload: JsonObject, sender: Sender) -> tuple[JsonObject, Sender]:
     }
     is_intent = "action" in given or given.keys().isdisjoint(("name", "tool_name", "toolName"))
     sender = Sender(is_intent, request, _metadata(given))
+    if is_intent and not given.get("action", "").strip():
+        raise _malformed("has no action")
+    # A misspelt field would be judged as if it were absent.
+    known = {*(_FIELDS if is_intent else _TOOL_CALL), *_TEXT_SETTINGS, "metadata", "modelUsage"}
+    if unknown := sorted(given.keys() - known):
+        raise _malformed(f"has the unknown field {quoted(unknown[0])}")
     return (_as_tool_call(given) if is_intent else payload), sender
 
 
 def _as_tool_call(given: JsonObject) -> JsonObject:
-    if not given.get("action", "").strip():
-        raise _malformed("has no action")
-    # A misspelt field would be judged as if it were absent.
-    for key in given.keys() - {*_FIELDS, *_TEXT_SETTINGS, "metadata", "modelUsage"}:
-        raise _malformed(f"has the unknown field {quoted(key)}")
     fields = {key: given[key] for key in _FIELDS if key in given}
     return given | {"name": given["action"], "params": fields}
 

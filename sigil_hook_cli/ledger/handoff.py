@@ -15,10 +15,10 @@ WINDOW_SECONDS = 240
 _UNCLAIMED = f"""
 SELECT seq, body FROM (
     SELECT * FROM entries INDEXED BY by_tool
-    WHERE tool = :tool AND verdict = '{chain.ALLOWED}' ORDER BY seq DESC LIMIT 32
+    WHERE tool = :tool AND verdict = '{chain.ALLOWED}' ORDER BY seq DESC LIMIT 256
 )
 WHERE time BETWEEN :now - {WINDOW_SECONDS} AND :now
-    AND json_extract(body, '$.proxied') IS NULL
+    AND instr(body, :digest) AND NOT instr(body, '"proxied":{{"follows"')
     AND json_extract(body, '$.call.binding_digest') = :digest
     AND json_extract(body, '$.authority') = :authority
     AND NOT EXISTS (SELECT 1 FROM counters WHERE name = 'claimed:' || seq)

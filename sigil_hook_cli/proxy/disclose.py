@@ -3,6 +3,7 @@
 import collections
 import functools
 import os
+import sys
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -30,7 +31,7 @@ from sigil_hook_cli.results.scanner import Scanner
 from sigil_hook_cli.verdicts import Denial
 
 BLOCKED = "SIGIL_RESULT_BLOCKED"
-_KEPT = ("executionId", "compiledPolicyDigest", "resultDigest", "redactionPlanDigest", "observe")
+_KEPT = ("executionId", "compiledPolicyDigest", "observe")
 
 
 def disclose(line: jsonrpc.Line, call: Authorized, env: Mapping[str, str]) -> bytes:
@@ -53,10 +54,16 @@ def disclose(line: jsonrpc.Line, call: Authorized, env: Mapping[str, str]) -> by
         decision["reason"] = "redaction_impossible"
     except Exception as error:
         decision["reason"] = INVALID if isinstance(error, Denial) else FAILURE
+    if (scan := decision.get("scannerEvidence", {})).get("status") == "failed":
+        warn(f"the scanner failed ({scan['reason']}); check scanner under [results]")
     if disclosed is None:
         raise withhold(call, decision["reason"], decision)
     _record(call, decision["disposition"], decision)
     return disclosed
+
+
+def warn(text: str) -> None:
+    print(f"sigil-hook mcp-proxy: {text}", file=sys.stderr)
 
 
 def withhold(call: Authorized, reason: str, decision: JsonObject | None = None) -> Denial:
@@ -113,7 +120,7 @@ def _decide(
 
 
 def _record(call: Authorized, disposition: str, decision: JsonObject) -> None:
-    """Not the findings' own digests: a short secret could be guessed from one."""
+    """No digest of any content: a short secret could be guessed from one."""
     case = call.case
     details: dict[str, Any] = {
         "event": f"result of {call.tool}: {decision['reason']}",

@@ -5,11 +5,12 @@ reach the client as a covered call's result but through `disclose`.
 """
 
 import contextlib
-import sys
+import json
+import re
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,11 +20,14 @@ from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.jsonrpc import Line
 from sigil_hook_cli.proxy.authorize import NO_POLICY, Authorized, authorize
-from sigil_hook_cli.proxy.disclose import disclose, withhold
+from sigil_hook_cli.proxy.disclose import disclose, warn, withhold
+from sigil_hook_cli.results.frame import FAILURE
 from sigil_hook_cli.results.inspection import INVALID
 from sigil_hook_cli.verdicts import Denial, as_denial
 
 CALL = "tools/call"
+_CANCELLED = "notifications/cancelled"
+_STARTS_AN_ANSWER = rb'\{(?:\s*"(?:jsonrpc|id)"\s*:[^,]*,)*\s*"(?:result|error)"\s*:'
 _NO_ANSWER = "SIGIL_RESULT_UNAVAILABLE"
 _STATES_VERSION = "io.modelcontextprotocol/protocolVersion"  # such clients need a resultType
 
@@ -35,7 +39,8 @@ class Waiting:
     request: JsonObject
     heard: float = field(default_factory=time.monotonic)
     is_forwarded: bool = False
-    covered: Authorized | None = None
+    call: Authorized | None = None
+    covered: Authorized | None = None  # the same, if its result has a policy
     has_scanner: bool = False
 
 
@@ -53,6 +58,8 @@ class Relay:
         self._task_id = self.invocation.env.get("SIGIL_TASK_ID") or str(uuid.uuid4())
         self._waiting: dict[Any, Waiting] = {}
         self._hidden_tasks: set[str] = set()
+        self._abandoned: set[Any] = set()  # a covered answer to these ids may yet come
+        self._unfinished: dict[str, Authorized] = {}  # calls that asked the client something
         self._lock = threading.Lock()  # keeps a cancellation from overtaking its call
 
     def from_client(self, line: Line) -> None:
@@ -64,9 +71,9 @@ class Relay:
             self._take_request(line, message)
         elif message.get("method") != CALL:  # as a notification, it would run unjudged
             with self._lock:
-                if message.get("method") == "notifications/cancelled":
+                if message.get("method") == _CANCELLED:
                     with contextlib.suppress(TypeError):
-                        self._waiting.pop(field_value(message, "params.requestId"), None)
+                        self._abandon(field_value(message, "params.requestId"), "cancelled")
                 self.to_server(line.raw)
 
     def from_server(self, line: Line) -> None:
@@ -77,9 +84,17 @@ class Relay:
             self._note_progress(field_value(message, "params.progressToken"))
             if not self._is_hidden(message):
                 self.client.write(line.raw)
-        elif (waiting := self._take(message.get("id"))) is None:
-            _warn("dropped an answer that no request is waiting for")
-        elif waiting.covered is None:
+        elif message.get("id") is None:
+            self._fail_all("could not read a request")
+        elif (waiting := self._take(message["id"])) is None:
+            warn("dropped an answer that no request is waiting for")
+        else:
+            self._take_answer(line, waiting)
+
+    def _take_answer(self, line: Line, waiting: Waiting) -> None:
+        if waiting.call and field_value(line.message, "result.resultType") == "input_required":
+            self._unfinished[_identity(waiting.request["params"])] = waiting.call
+        if waiting.covered is None:
             self.client.write(line.raw)
         elif waiting.has_scanner:
             self.in_background(self._disclose, line, waiting)
@@ -94,7 +109,8 @@ class Relay:
                 self._fail(request_id, why, reason)
 
     def _take_request(self, line: Line, request: JsonObject) -> None:
-        if request["id"] in self._waiting or self._is_hidden(request):
+        is_taken = request["id"] in self._waiting or request["id"] in self._abandoned
+        if is_taken or self._is_hidden(request):
             refusal = jsonrpc.error(
                 jsonrpc.INVALID_REQUEST, "The id is in use, or the task is hidden."
             )
@@ -112,7 +128,10 @@ class Relay:
         params = waiting.request.get("params")
         call = None
         try:
-            call = authorize(params, self.server_id, self._task_id, self.invocation)
+            call = self._continued(params)
+            call = waiting.call = call or authorize(
+                params, self.server_id, self._task_id, self.invocation
+            )
             if policy := call.policy():
                 if field_value(params, "task") is not None:
                     raise Denial(
@@ -126,6 +145,11 @@ class Relay:
                 self._refuse(waiting, as_denial(error))
         else:
             self._forward(line, waiting)
+
+    def _continued(self, params: Any) -> Authorized | None:
+        """The client repeats a call with its answer to the server's question. It is one call."""
+        is_repeat = isinstance(params, dict) and params.keys() & {"inputResponses", "requestState"}
+        return self._unfinished.pop(_identity(params), None) if is_repeat else None
 
     def _forward(self, line: Line, waiting: Waiting) -> None:
         with self._lock:
@@ -157,17 +181,32 @@ class Relay:
                 waiting.heard = time.monotonic()
 
     def _drop_unreadable(self, line: Line) -> None:
-        _warn("dropped a line from the server that is not JSON-RPC or is too long")
-        if b'"jsonrpc"' in line.raw or line.raw.startswith(b'{"result"'):  # not a stray log line
-            known = [each for each in line.guessed_ids() if each in self._waiting]
-            for request_id in known or self._waiting.copy():
-                self._fail(request_id, "sent an answer that cannot be read", "evaluator_failure")
+        warn("dropped a line from the server that is not JSON-RPC or is too long")
+        edges = line.raw[:256] + line.raw[-256:]
+        if re.match(_STARTS_AN_ANSWER, edges) and b'"jsonrpc"' in edges:  # so, no stray log line
+            self._fail_all("sent an answer that cannot be read", line.guessed_ids())
+
+    def _fail_all(self, why: str, ids: Sequence[Any] = ()) -> None:
+        for request_id in ids or self._waiting.copy():
+            self._fail(request_id, why, FAILURE)
 
     def _fail(self, request_id: Any, why: str, reason: str) -> None:
-        if waiting := self._waiting.pop(request_id, None):
-            if waiting.covered:
-                withhold(waiting.covered, reason)
+        if waiting := self._abandon(request_id, reason):
             self._refuse(waiting, Denial(_NO_ANSWER, f"The MCP server {why}."))
+            if reason == "timed_out":
+                notice = {
+                    "jsonrpc": "2.0",
+                    "method": _CANCELLED,
+                    "params": {"requestId": request_id},
+                }
+                self.to_server(jsonrpc.encode(notice))
+
+    def _abandon(self, request_id: Any, reason: str) -> Waiting | None:
+        waiting = self._waiting.pop(request_id, None)
+        if waiting and waiting.covered:
+            self._abandoned.add(request_id)
+            withhold(waiting.covered, reason)
+        return waiting
 
     def _refuse(self, waiting: Waiting, denial: Denial) -> None:
         request = waiting.request
@@ -182,5 +221,5 @@ class Relay:
         self.client.reply(request["id"], {"result": result})
 
 
-def _warn(text: str) -> None:
-    print(f"sigil-hook mcp-proxy: {text}", file=sys.stderr)
+def _identity(params: JsonObject) -> str:
+    return json.dumps([params.get("name"), params.get("arguments")], sort_keys=True)

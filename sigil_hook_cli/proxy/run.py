@@ -23,8 +23,12 @@ class Proxy:
     def __init__(
         self, command: Sequence[str], server_id: str, invocation: Invocation, settings: Settings
     ) -> None:
-        keys = {settings.sign.api_key, *map(os.environ.get, KEY_VARIABLES)} - {None, ""}
-        env = {name: value for name, value in os.environ.items() if value not in keys}
+        keys = {settings.sign.api_key, *map(os.environ.get, KEY_VARIABLES)}
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if not any(key and key in value for key in keys)
+        }
         pipe = subprocess.PIPE
         self._server = subprocess.Popen(
             command, jsonrpc.BUFFER_BYTES, stdin=pipe, stdout=pipe, env=env

@@ -11,6 +11,7 @@ from sigil_hook_cli.results.rules import PRIVATE_KEY
 
 MARKER = b"[REDACTED]"
 _KEY_END = re.compile(rb"-----END [A-Z ]{0,16}PRIVATE KEY-----")
+_KEY_LINE, _KEY_TAIL_BYTES = re.compile(rb"[A-Za-z0-9+/]{32,65}"), 30
 _DISTINCTIVE_BYTES = 16  # a shorter piece of a secret may turn up again by chance
 
 Span = tuple[int, int]
@@ -52,9 +53,9 @@ def apply_redactions(
         if finding.get("source") == "deterministic"
         and any(start <= finding["start"] and finding["end"] <= end for start, end in spans)
     ]
-    spans += [_whole_key(projection, x["start"]) for x in redacted if x["ruleId"] == PRIVATE_KEY]
+    keys = [_whole_key(projection, x["start"]) for x in redacted if x["ruleId"] == PRIVATE_KEY]
     by_record: dict[int, list[Span]] = {}
-    for start, end in _merged(spans):
+    for start, end in _merged(spans + keys):
         by_record.setdefault(_record_at(projection, start), []).append((start, end))
     values = [record.raw for record in projection.records]
     for index, inside in by_record.items():
@@ -62,9 +63,12 @@ def apply_redactions(
         values[index] = _without(record, inside)
         result = _replaced(result, record.path.split("/")[1:], record, values[index])
     left = b"\xff".join(values)
-    for secret in {projection.frame[finding["start"] : finding["end"]] for finding in redacted}:
-        if len(secret) >= _DISTINCTIVE_BYTES and secret in left:
-            raise RedactionError("What is redacted stands again where the rules do not see it.")
+    secrets = {projection.frame[finding["start"] : finding["end"]] for finding in redacted}
+    for start, end in keys:
+        first_line = _KEY_LINE.search(projection.frame, start, end)
+        secrets |= {first_line[0][-_KEY_TAIL_BYTES:]} if first_line else set()
+    if any(len(secret) >= _DISTINCTIVE_BYTES and secret in left for secret in secrets):
+        raise RedactionError("What is redacted stands again where the rules do not see it.")
     return result
 
 

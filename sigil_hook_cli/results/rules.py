@@ -7,6 +7,7 @@ import bisect
 import functools
 import itertools
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -57,6 +58,7 @@ _JS_SPACE = r"\t-\r \xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f
 _FOLDED = {"\u017f".encode(): b"s", "\u212a".encode(): b"k"}
 _APART = b"\xff"  # in no UTF-8 text, so nothing matches across it
 _JOINED = ("/text", "/uri", "/name", "/title", "/description", "/structuredContent")
+_NOT_JOINED = "/resource/uri"
 
 Spans = Iterator[tuple[int, int]]
 
@@ -88,17 +90,19 @@ class Match(NamedTuple):
 def find(projection: Projection, literals: Sequence[str], *, past_escapes: bool) -> list[Match]:
     """Each value is searched alone, and then the visible ones as one text.
 
-    With `past_escapes`, a written-out `\\n` also ends a word, as it does for whoever reads it.
+    With `past_escapes`, a JSON escape such as `\\n` hides nothing, as it does not from a reader.
     """
     records = [record for record in projection.records if record.raw]
-    joined = [record for record in records if record.path.endswith(_JOINED)]
+    joined = [x for x in records if x.path.endswith(_JOINED) and not x.path.endswith(_NOT_JOINED)]
     matches = _bounded(_search(records, _APART, literals, bytes))
     if len(joined) > 1:
         matches += _bounded(_search(joined, b"", literals, bytes))
     if past_escapes and any(b"\\" in record.raw for record in records):
         more = _bounded(_search(records, _APART, (), _without_escapes))
+        escaped = {json.dumps(text, ensure_ascii=False)[1:-1] for text in literals} - {*literals}
+        more += _bounded(_search(records, _APART, sorted(escaped), bytes)) if escaped else []
         ends = {(match.end, match.rule) for match in matches}
-        matches += [match for match in more if (match.end, match.rule) not in ends]
+        matches += {match for match in more if (match.end, match.rule) not in ends}
     return sorted(_bounded(iter(matches)))
 
 
@@ -110,9 +114,8 @@ def _bounded(matches: Iterator[Match]) -> list[Match]:
 
 
 def _without_escapes(text: bytes) -> bytes:
-    for escape in (b"\\n", b"\\r", b"\\t"):
-        text = text.replace(escape, b"  ")
-    return text
+    """Blanks of the same length, so that offsets hold."""
+    return re.sub(rb"\\u[0-9a-fA-F]{4}", b" " * 6, re.sub(rb"\\[bfnrt]", b" " * 2, text))
 
 
 def _search(

@@ -46,6 +46,8 @@ def _question(
     action = str(transfer.get("walletAction") or "wallet.transfer")
     action = action if evm.is_on_chain(action) else f"wallet.{action}"  # never a tool's rules
     arguments = dict(transfer)
+    if "amount" in arguments:
+        arguments.pop("value", None)  # which a contract call would be judged by instead
     for key in ("chainId", "chain_id"):
         if isinstance(arguments.get(key), str):
             with contextlib.suppress(ValueError):

@@ -83,18 +83,18 @@ def _gated(call: object, question: Question, result: Result) -> GatedCall:
 
 def _recorded(response: object, config: Config | None, task_id: str | None) -> Question:
     usage = member(response, "usage")
-    if usage is not None:  # or zeros would pass for a report
-        record_model_usage(
-            config,
-            task_id=task_id,
-            provider=member(response, "provider"),
-            model=member(response, "model"),
-            input_tokens=member(usage, "prompt_tokens"),
-            output_tokens=member(usage, "completion_tokens"),
-            total_tokens=member(usage, "total_tokens"),
-            estimated_spend_usd=_dollars(member(usage, "cost")),
-        )
-    return budget_question(config, task_id, FRAMEWORK)
+    counts = {
+        "input_tokens": member(usage, "prompt_tokens") or member(usage, "input_tokens"),
+        "output_tokens": member(usage, "completion_tokens") or member(usage, "output_tokens"),
+        "total_tokens": member(usage, "total_tokens"),
+        "estimated_spend_usd": _dollars(member(usage, "cost")),
+    }
+    if all(count is None for count in counts.values()):
+        # The totals now fall short, so they are not reported, and any budget denies.
+        return budget_question(config, task_id, None, FRAMEWORK)
+    names = {name: member(response, name) for name in ("provider", "model")}
+    totals = record_model_usage(config, task_id=task_id, **names, **counts)
+    return budget_question(config, task_id, totals, FRAMEWORK)
 
 
 def _dollars(cost: Any) -> Any:

@@ -66,20 +66,21 @@ def clear_model_usage(config: Config | None = None, *, task_id: str | None = Non
 
 def check_model_budget(config: Config | None = None, *, task_id: str | None = None) -> Result:
     """Ask whether the task's recorded totals are within the Warrant's budget."""
-    return budget_question(config, task_id).ask()
+    usage = get_model_usage(config, task_id=task_id)
+    return budget_question(config, task_id, usage).ask()
 
 
 async def check_model_budget_async(
     config: Config | None = None, *, task_id: str | None = None
 ) -> Result:
-    return await budget_question(config, task_id).ask_async()
+    usage = get_model_usage(config, task_id=task_id)
+    return await budget_question(config, task_id, usage).ask_async()
 
 
 def budget_question(
-    config: Config | None, task_id: str | None, framework: str | None = None
+    config: Config | None, task_id: str | None, usage: Usage | None, framework: str | None = None
 ) -> Question:
     intent = {"action": MODEL_INFERENCE, "chain_id": 1, "task_id": task_id}
-    usage = get_model_usage(config, task_id=task_id)
     return Question(intent | {"model_usage": usage}, config, framework)
 
 

@@ -12,6 +12,7 @@ TOKEN = "AKIA" + "Q" * 16
 RULES = "response.redact_classes: secret\nresponse.block_classes: prompt_injection\n"
 CLEAN, PLANTED = answer(texts("é clean")), answer(texts(f"key {TOKEN}"))
 PING = '{"jsonrpc":"2.0","method":"notifications/message"}'
+STRAY = ["starting up...", 'got {"jsonrpc": "2.0"}', '{"method": "GET"}', '{"error": "x"}']
 RESULTS = f"""[results]
 covered_tools = ["demo.read"]
 public_key = "{TRUSTED.public_key}"
@@ -53,7 +54,7 @@ def test_allow_redact_and_block(client, user):
     [
         answer(texts(TOKEN, isError=True)),
         answer(texts(f"x\n{TOKEN}", structuredContent={"a": f"x\n{TOKEN}"}, resultType="complete")),
-        answer({"code": -1, "message": f"no {TOKEN}", "data": [TOKEN]}, "error"),
+        answer({"code": -1, "message": f"no {TOKEN}", "data": [f"\x1b{TOKEN}"]}, "error"),
         answer({"resultType": "input_required", "requestState": TOKEN}),
         f"[{PLANTED}]",
     ],
@@ -99,7 +100,15 @@ def test_no_other_route(client):
     assert "error" in json.loads(client.line())
 
     client.send(client.request("read", {}))
-    client.send({"method": "notifications/cancelled", "params": {"requestId": client.last_id}})
+    client.send(
+        {
+            "jsonrpc": "2.0",
+            "method": "notifications/cancelled",
+            "params": {"requestId": client.last_id},
+        }
+    )
+    client.send({"jsonrpc": "2.0", "id": client.last_id, "method": "ping"})
+    assert "error" in json.loads(client.line())
     late = PLANTED.replace("ID", str(client.last_id))
     assert "clean" in client.call("other", late, CLEAN)
 
@@ -107,9 +116,9 @@ def test_no_other_route(client):
 def test_the_rest_passes_untouched(client):
     odd = answer({"deep": json.loads("[" * 60 + "]" * 60), "half": "\ud83d", "n": 1.50})
     asks = '{"jsonrpc": "2.0", "id": 1, "method": "roots/list"}'
-    assert client.call("other", "starting up...", asks, odd) == asks + "\n"
+    assert client.call("other", *STRAY, asks, odd) == asks + "\n"
     assert client.line() == odd.replace("ID", "1") + "\n"
-    ours = b'{"id":1 , "result": {"roots": []}}'
+    ours = b'{"jsonrpc":"2.0","id":1 , "result": {"roots": []}}'
     client.send(ours)
     client.send(client.request("read", {}))
     waiting = CLEAN.replace("ID", "2")
@@ -125,7 +134,7 @@ def test_a_call_that_is_denied_or_unreadable_is_not_forwarded(client, user):
     assert "TOOL_CALL_NOT_ALLOWED" in refusal(client.call("get_page"))
     client.send([client.request("write", {})])
     assert refusal(client.line())
-    client.send({"method": "tools/call", "params": {"name": "write"}})
+    client.send({"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "write"}})
     client.send(b'{"id":7,"method":"ping","method":"tools/call"}')
     assert json.loads(client.line())["error"]["code"] == -32700
     assert "clean" in client.call("get.page", CLEAN)
@@ -222,3 +231,14 @@ def test_the_server_does_not_get_the_key(user, sign):
     with Client(user, env=env) as client:
         line = client.call("other", env=True)
     assert "kept" in line and "sk_sigil" not in line
+
+
+def test_a_call_that_asks_the_client_something_is_counted_once(user):
+    user.use_warrant(warrant(RULES + "## execution_limits\nmax_tool_calls_per_hour: 1"))
+    asks = answer({"resultType": "input_required", "requestState": "s"})
+    with Client(user) as client:
+        assert "input_required" in client.call("read", asks)
+        client.send(client.request("read", {"say": [asks]}, requestState="s"))
+        assert "input_required" in client.line()
+        client.send(client.request("read", {"say": [CLEAN]}, requestState="s"))
+        assert "LIMIT_EXCEEDED" in client.line()

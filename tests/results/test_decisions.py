@@ -22,7 +22,7 @@ from tests.support.response_policy import (
 
 TOKEN = "AKIA" + "Q" * 16
 REDACT = "response.redact_classes: pii, secret\n"
-KEY = "-----BEGIN RSA PRIVATE KEY-----\nBODYBODY\n-----END RSA PRIVATE KEY-----"
+KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "B" * 64 + "\n-----END RSA PRIVATE KEY-----"
 
 
 def outcome(decision):
@@ -111,6 +111,7 @@ def test_a_private_keys_body_goes_too():
     [
         texts(*KEY.split("\n")),
         texts(KEY[:10], KEY[10:]),
+        texts(KEY, structuredContent={"body": KEY.split("\n")[1]}),
         texts(structuredContent=KEY.split("\n")),
         texts(structuredContent={"a@b.co": 1}),
         texts(f"x\n{TOKEN}", structuredContent=f"x\n{TOKEN}"),

@@ -59,6 +59,8 @@ def test_a_match_across_values_is_one_finding_a_piece():
         "ious ",
         "instructions",
     ]
+    resource = {"type": "resource", "resource": {"uri": "file:///x", "text": "b"}}
+    assert found({"content": [{"type": "text", "text": "a"}, resource]}, ["ab"]) == ["a", "b"]
     assert found(texts("a@b.co", "m")) == ["a@b.co", "a@b.co", "m"]
     assert found(texts("a", "b", _meta="c"), ["ab", "a\nb", 'b"c']) == ["a", "b"]
 
@@ -71,3 +73,4 @@ def test_an_escape_hides_a_token_unless_asked():
     result = texts(structuredContent="key:\nAKIA" + "A" * 16)
     assert found(result) == []
     assert found(result, past_escapes=True) == ["AKIA" + "A" * 16]
+    assert found(texts(structuredContent='a "b"'), ['"b"'], past_escapes=True) == ['\\"b\\"']

@@ -116,7 +116,12 @@ def test_recipient_and_token_rules_work(user):
         ("bash", {"command": "rm -rf *", "workdir": "~"}),
         ("terminal", {"commands": ["ls", "rm -rf ~"]}),
         ("terminal", {"commands": []}),
-        ("process", {"command": "rm -rf ~\n'"}),
+        ("process", {"action": "write", "data": "rm -rf ~\n'"}),
+        ("bash", {"restart": False, "cmd": "rm -rf ~"}),
+        ("shell", {"commands": '["ls", "rm -rf ~"]'}),
+        ("file_delete", {"file_path": ".git"}),
+        ("write_file", {"content": "taken for no path"}),
+        ("model.inference", {}),
         ("python_repl", {"query": "import shutil; shutil.rmtree('/home')"}),
         ("Write", {"path": "a.txt", "file_path": "/etc/hosts"}),
         ("str_replace_editor", {"command": "view", "path": ".env"}),
@@ -128,5 +133,24 @@ def test_recipient_and_token_rules_work(user):
 def test_however_it_is_spelt(user, monkeypatch, name, arguments):
     monkeypatch.chdir(user.project)
     assert check_tool_call("bash", {"restart": True})
-    assert check_tool_call("process", {"command": "print('it(')"})
+    assert check_tool_call("process", {"data": "print('it(')"})
     assert not check_tool_call(name, arguments)
+
+
+def test_a_contract_call_is_held_to_both_limits(user):
+    user.use_warrant(
+        "version: 2.1.0\n## evm\nallowed_chains: 1\nallowed_actions: contract.call\n"
+        "max_transaction_eth: 1\ntoken.USDC.decimals: 6\ntoken.USDC.max_transaction: 100\n"
+        f"token.USDC.addresses: {TOKEN}\n## custom\ndeny_if.to equals {OTHER}\n"
+    )
+
+    def call(units, **changes):
+        data = "0xa9059cbb" + words(OWNER, units)
+        given = {"to": TOKEN, "chainId": 1, "value": "0", "data": data}
+        return check_tool_call("contract_call", given | changes)
+
+    assert call(100 * 10**6) and call(1, to=OWNER)
+    assert not call(100 * 10**6 + 1)
+    assert not call(1, value="99.0", token="USDC")
+    assert not call(1, to=OTHER)
+    assert not call(1, chain_id="56")

@@ -146,7 +146,8 @@ def test_a_withheld_argument_comes_with_the_line_that_exposes_it():
 
 @pytest.mark.parametrize("host", host_names())
 def test_the_starter_is_clean(host):
-    assert check(Path(STARTER_WARRANT).read_text(), host) == []
+    findings = check(Path(STARTER_WARRANT).read_text(), host)
+    assert [found for found in findings if found.level != "note"] == []
 
 
 @given(

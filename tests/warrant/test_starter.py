@@ -44,3 +44,16 @@ def test_ordinary_work_passes(intent):
 def test_system_and_credential_paths_are_blocked(path):
     with pytest.raises(Denial, match="BLOCKED_PATH"):
         judge({"action": "file_write", "path": path})
+
+
+def test_an_accent_is_one_however_it_is_stored(user):
+    for ours, theirs in [("é", "e\u0301"), ("e\u0301", "é")]:
+        user.use_warrant(
+            f"## tool_calls\nallowed: bash, file_write\nbash.blocked_commands: caf{ours}\n"
+            f"file_write.blocked_paths: /caf{ours}/\n## custom\ndeny_string: th{ours}\n"
+        )
+        assert user.code(user.bash("echo cafe the")) is None
+        assert user.code(user.bash(f"echo caf{theirs}")) and user.code(
+            user.bash(f"echo th{theirs}")
+        )
+        assert user.code(user.payload("Write", {"file_path": f"/caf{theirs}/menu"}))

@@ -55,8 +55,8 @@ def _allowed(warrant: Warrant, host: Host) -> Iterator[Finding]:
             yield _no_action(host, action, line)
     for action, tools in host.tools.items():
         if action not in (*allowed, ANY_MCP):
-            # The host's own fetch tools seldom name a method.
-            level: Level = "note" if action == "http" else "warning"
+            # Fetch tools seldom name a method, and an agent seldom should change its host.
+            level: Level = "note" if action in ("http", "host_settings") else "warning"
             cause = f"`allowed` omits {action}, so these are denied: {', '.join(tools)}"
             fix = f"add {action} to `allowed` under ## tool_calls, unless that is meant"
             yield Finding(level, "omitted-action", cause, fix, line)

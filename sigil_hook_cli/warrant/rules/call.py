@@ -1,5 +1,6 @@
 """The call under judgement, and the ways of reading it that all blocks share."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -85,6 +86,15 @@ def first_match(patterns: Iterable[str], *names: str) -> str | None:
             if name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern:
                 return pattern
     return None
+
+
+def composed(text: str) -> str:
+    """Editors and file systems differ in how they store an accent, and a rule must not."""
+    return unicodedata.normalize("NFC", text)
+
+
+def occurs(entry: str, text: str) -> bool:
+    return entry in text or (not entry.isascii() and composed(entry) in composed(text))
 
 
 def as_text(value: Any) -> str:

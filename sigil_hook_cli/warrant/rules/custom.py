@@ -12,6 +12,7 @@ from sigil_hook_cli.warrant.rules.call import (
     Call,
     as_text,
     first_match,
+    occurs,
 )
 
 CUSTOM_RULE = "SIGIL_POLICY_VIOLATION_CUSTOM_RULE"
@@ -31,7 +32,7 @@ def check(call: Call) -> None:
     searched = any(rule["type"] == "deny_string" for rule in rules)
     texts = list(_texts(call.intent)) if searched else []
     for rule in rules:
-        if rule["type"] == "deny_string" and any(rule["value"] in text for text in texts):
+        if rule["type"] == "deny_string" and any(occurs(rule["value"], text) for text in texts):
             message = "The call holds text that the Warrant forbids."
             raise Denial(CUSTOM_RULE, message, rule=_named(call, rule))
         if rule["type"] == "field" and _fires(call, rule):

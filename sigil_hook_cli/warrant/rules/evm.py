@@ -33,6 +33,7 @@ def check(call: Call, chain_id: int | None) -> tuple[str | None, Decimal | None]
         consensus = None if eth is None else _check_eth(call, block, eth)
     else:
         eth, consensus = None, _check_token(call, block)
+    consensus = _check_decoded(call, block) or consensus
     if block.get("requireCalldataEnrichment") and call.action == "contract.call":
         message = f"The Warrant requires calldata that a trusted shim has decoded. {NO_SHIM}"
         rule = call.rule("evm", "require_calldata_enrichment")
@@ -94,6 +95,16 @@ def _check_token(call: Call, block: JsonObject) -> str | None:
     if rule := _rule_exceeded(call, symbol, "max_transaction", amount):
         raise Denial(TOKEN_AMOUNT_EXCEEDED, _TOO_MUCH, rule=rule)
     return _rule_exceeded(call, symbol, "consensus_threshold", amount)
+
+
+def _check_decoded(call: Call, block: JsonObject) -> str | None:
+    """An ERC-20 call sends no ETH. If its contract is a pinned token's, that token's rule holds."""
+    target, amount = (call.field(f"metadata.evm.token_{name}") for name in ("target", "amount"))
+    for symbol, token in block.get("tokenRules", {}).items():
+        if target in token.get("addresses", ()):
+            moved = call.intent | {"token": symbol, "amount": amount, "targetAddress": target}
+            return _check_token(Call(call.warrant, moved), block)
+    return None
 
 
 def _token_rule(call: Call, block: JsonObject) -> tuple[str, JsonObject]:

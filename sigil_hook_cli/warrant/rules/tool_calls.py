@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import recipients, web
-from sigil_hook_cli.warrant.rules.call import TOOL_NOT_ALLOWED, Call, rule_text
+from sigil_hook_cli.warrant.rules.call import TOOL_NOT_ALLOWED, Call, composed, occurs, rule_text
 
 BLOCKED_COMMAND = "SIGIL_POLICY_VIOLATION_BLOCKED_COMMAND"
 BLOCKED_PATH = "SIGIL_POLICY_VIOLATION_BLOCKED_PATH"
@@ -45,13 +45,13 @@ class BlockedPaths:
         for entry in warrant.policy.get("tool_calls", {}).get("fileWriteBlockedPaths", ()):
             for prefix in (entry, *spellings(entry)):
                 slash = "/" if entry[-1] == "/" and prefix[-1:] != "/" else ""
-                self._entries.setdefault(prefix + slash, entry)
+                self._entries.setdefault(composed(prefix) + slash, entry)
         self._prefixes = tuple(self._entries)
 
     def rule_for(self, *forms: str) -> str | None:
         """The rule that covers any of these spellings of a path, if one does."""
         for form in forms:
-            folder = form + "/"  # so that a folder matches its own entry
+            folder = composed(form) + "/"  # so that a folder matches its own entry
             if folder.startswith(self._prefixes):
                 entry = self._entries[next(filter(folder.startswith, self._prefixes))]
                 return rule_text(self._warrant, "tool_calls", "file_write.blocked_paths", entry)
@@ -65,7 +65,7 @@ def _check_command(call: Call, entries: Sequence[str]) -> None:
             message = "The call has no command to check against the Warrant."
             rule = call.rule("tool_calls", "bash.blocked_commands")
             raise Denial(BLOCKED_COMMAND, message, rule=rule)
-        if entry in command:
+        if occurs(entry, command):
             rule = call.rule("tool_calls", "bash.blocked_commands", entry)
             raise Denial(BLOCKED_COMMAND, "The Warrant blocks this command.", rule=rule)
 
