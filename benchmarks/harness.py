@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -26,8 +27,10 @@ class Timing(NamedTuple):
 def interleave(subjects: dict[str, Subject], rounds: int) -> dict[str, Timing]:
     """Each round runs every subject once, so that a slow spell of the machine hits them all."""
     samples: dict[str, list[float]] = {name: [] for name in subjects}
+    chance = random.Random(0)
     for number in range(-3, rounds):  # the first three warm the caches
-        for name, subject in subjects.items():
+        # In a new order, or each would always inherit the same neighbour's leavings.
+        for name, subject in chance.sample(list(subjects.items()), len(subjects)):
             start = time.perf_counter()
             subject(number)
             if number >= 0:

@@ -21,7 +21,9 @@ COMMANDS = [
 
 
 def shell_calls(user: User) -> list[bytes]:
-    return [user.bash(command, session_id=SESSION) for command in COMMANDS]
+    return [
+        user.bash(command, session_id=SESSION, hook_event_name="PreToolUse") for command in COMMANDS
+    ]
 
 
 def mixed_calls(user: User) -> list[bytes]:

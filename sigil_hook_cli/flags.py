@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli import wire
@@ -58,7 +58,7 @@ def check_framework(name: str) -> str:
     return name
 
 
-def read_flags(arguments: list[str]) -> dict[str, str]:
+def read_flags(arguments: Sequence[str]) -> dict[str, str]:
     """Each flag that was given, with its value; a switch has an empty one."""
     given = {}
     words = iter(arguments)

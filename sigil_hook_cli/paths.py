@@ -40,7 +40,7 @@ class Resolver:
         """Make `text` absolute. `..` stays, since after a symlink it is not what it looks like."""
         if text == "~" or text.startswith("~/"):
             return self.home + text[1:]
-        return posixpath.join(cwd or self.cwd, text)
+        return text if text.startswith("/") else posixpath.join(cwd or self.cwd, text)
 
     def absolute(self, text: str, cwd: str | None = None) -> str:
         return normalize(self.expand(text, cwd))
@@ -54,14 +54,21 @@ class Resolver:
 
     def _follow(self, path: str) -> str:
         # Name by name, as the places that a call is compared with share most of their folders.
-        real = ""
-        for name in path.split("/"):
-            if name == "..":
-                real = real.rpartition("/")[0]
-            elif name and name != ".":
-                real = f"{real}/{name}"
-                real = (self._ask("link", real, _link_target, None) or real).rstrip("/")
-        return real or "/"
+        folder, _, last = path.rpartition("/")
+        if folder not in self._real:
+            real = ""
+            for name in folder.split("/"):
+                real = self._step(real, name)
+            self._real[folder] = real or "/"
+        return self._step(self._real[folder].rstrip("/"), last) or "/"
+
+    def _step(self, real: str, name: str) -> str:
+        if name in ("", "."):
+            return real
+        if name == "..":
+            return real.rpartition("/")[0]
+        path = f"{real}/{name}"
+        return (self._ask("link", path, _link_target, None) or path).rstrip("/")
 
     def exists(self, path: str) -> bool:
         return self._ask("exists", path, os.path.lexists, False)
@@ -71,7 +78,9 @@ class Resolver:
 
     def spellings(self, text: str) -> tuple[str, ...]:
         """Every absolute path that `text` may mean; a relative one is tried in the project too."""
-        paths = dict.fromkeys([self.expand(text), self.expand(text, self.project)])
+        paths = [self.expand(text)]
+        if not text.startswith(("/", "~/")):
+            paths.append(self.expand(text, self.project))
         forms = [form for path in paths for form in (normalize(path), self.real(path))]
         return tuple(dict.fromkeys(forms))
 

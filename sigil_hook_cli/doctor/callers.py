@@ -14,6 +14,11 @@ from sigil_hook_cli.hosts.tool_arguments import TOOL, as_arguments
 Caller = Callable[[bytes], bytes]
 
 
+def tool_call(payload: bytes) -> dict[str, object]:
+    params = {"name": TOOL, "arguments": as_arguments(json.loads(payload))}
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+
+
 @contextlib.contextmanager
 def by_process(command: list[str], env: Mapping[str, str]) -> Iterator[Caller]:
     def call(payload: bytes) -> bytes:
@@ -40,9 +45,7 @@ def by_tool_call(command: list[str], env: Mapping[str, str]) -> Iterator[Caller]
 
     def call(payload: bytes) -> bytes:
         assert server.stdin and server.stdout
-        params = {"name": TOOL, "arguments": as_arguments(json.loads(payload))}
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        jsonrpc.Writer(server.stdin).write(jsonrpc.encode(request))
+        jsonrpc.Writer(server.stdin).write(jsonrpc.encode(tool_call(payload)))
         if not select.select([server.stdout], [], [], TIMEOUT_SECONDS)[0]:
             raise subprocess.TimeoutExpired(command, TIMEOUT_SECONDS)
         match json.loads(server.stdout.readline()):

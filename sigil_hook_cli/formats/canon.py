@@ -10,6 +10,7 @@ PROFILE = "sigil-canon/1"
 MAX_DEPTH = 32
 MAX_SAFE_INTEGER = 2**53 - 1
 _MAX_MARKS = 256
+_IS_NOT_ASCII = bytes(128) + b"\1" * 128
 
 
 class CanonError(ValueError):
@@ -59,16 +60,22 @@ def _encode(value: Any, depth: int, parts: list[bytes]) -> None:
 def _utf8(text: Any) -> bytes:
     if not isinstance(text, str):
         raise CanonError("a key is not a string")
-    if len(text) > _MAX_MARKS and not text.isascii() and _has_run_of_marks(text):
-        raise CanonError(f"a string has more than {_MAX_MARKS} combining marks in a row")
     try:
-        return normalize("NFC", text).encode()
+        raw = text.encode()
     except UnicodeEncodeError:
         raise CanonError("a string holds a lone surrogate") from None
+    if text.isascii():
+        return raw
+    if _has_run_of_marks(text, raw):
+        raise CanonError(f"a string has more than {_MAX_MARKS} combining marks in a row")
+    composed = normalize("NFC", text)
+    return raw if composed is text else composed.encode()
 
 
-def _has_run_of_marks(text: str) -> bool:
+def _has_run_of_marks(text: str, raw: bytes) -> bool:
     """Normalising one takes quadratic time."""
+    if b"\1" * 2 * _MAX_MARKS not in raw.translate(_IS_NOT_ASCII):  # settles most text quickly
+        return False
     for run in re.findall(f"[^\0-\u02ff]{{{_MAX_MARKS + 1},}}", text):
         run = re.sub("[\u0f73\u0f75\u0f81]", "\u0301", run)  # these decompose into marks
         if max(map(len, bytes(map(combining, run)).split(b"\0"))) > _MAX_MARKS:

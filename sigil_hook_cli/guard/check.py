@@ -35,7 +35,8 @@ def check(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
             effects = effects_of(part, where)
             seen += effects
             denial = _by_rules(effects, Rules(where, policy), deadline)
-            if warrant and not denial:
+            # A file tool's path has just been put to the Warrant itself.
+            if warrant and not denial and part.effect != "write":
                 denial = _by_warrant(effects, where, warrant, deadline)
         except Unreadable as problem:
             message = f"The guard cannot follow this command: {problem}."

@@ -1,9 +1,9 @@
 """The places that the rules care about."""
 
 import bisect
+import functools
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
 
 from sigil_hook_cli.guard import patterns
 from sigil_hook_cli.guard.effects import Effect, Kind, is_known
@@ -88,19 +88,22 @@ def is_other_projects_settings(path: str, paths: Resolver) -> bool:
     return path.endswith(_HOST_FILES) and not is_temporary(path, paths)
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
-    yield "/"
+@functools.lru_cache(maxsize=64)
+def _index(places: frozenset[str]) -> tuple[list[str], tuple[str, ...], set[str]]:
+    """In order, as prefixes, and the folders above them. It is the same from call to call."""
+    above = {"/"} if places else set()
+    for path in places:
+        while path := path.rpartition("/")[0]:
+            above.add(path)
+    return sorted(places), tuple(place + "/" for place in places), above
 
 
 class Places:
     """Some files and folders, under their own names and their real ones."""
 
-    def __init__(self, names: Iterable[str], paths: Resolver) -> None:
-        self._places = sorted({place for name in names for place in (name, paths.real(name))})
-        self._prefixes = tuple(place + "/" for place in self._places)
-        self._above = {folder for place in self._places for folder in _folders_above(place)}
+    def __init__(self, names: list[str], paths: Resolver) -> None:
+        places = frozenset([*names, *map(paths.real, names)])
+        self._places, self._prefixes, self._above = _index(places)
 
     def are_near(self, folder: str) -> bool:
         """Whether one lies above or below it. A quick test that most paths fail."""

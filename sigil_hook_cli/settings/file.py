@@ -1,6 +1,5 @@
 """The settings file: which keys exist and what each may hold. Anything else is refused."""
 
-import functools
 import os
 import tomllib
 from typing import Any
@@ -63,9 +62,8 @@ def read_file(path: str) -> bytes:
         return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1) or b""
 
 
-@functools.lru_cache(maxsize=8)
 def parse_settings(data: bytes, path: str) -> dict[str, Any]:
-    """The file's values by dotted key, and its `[tools]` under "tools". Do not change them."""
+    """The file's values by dotted key, and its `[tools]` under "tools"."""
     try:
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")

@@ -4,6 +4,7 @@ A repository can set a hook's environment. So the environment supplies only what
 the key and the policy hash, never the origin, the CA, a proxy or a switch.
 """
 
+import functools
 import json
 import os
 from collections.abc import Mapping
@@ -26,6 +27,7 @@ STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
 DEFAULT_ORIGIN = "https://sign.sigilcore.com"
 KEY_VARIABLES = ("CLAUDE_PLUGIN_OPTION_SIGIL_API_KEY", "SIGIL_API_KEY")
 _SIGN_VARIABLES = (*KEY_VARIABLES, "SIGIL_POLICY_HASH")
+_REMEMBERED = 32
 
 
 class SignSettings(NamedTuple):
@@ -69,14 +71,40 @@ def script_folder(home: str) -> str:
 
 
 def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Settings:
-    env = invocation.env
-    flags = read_flags(invocation.arguments)
+    """Do not change what it returns: the same file, flags and environment give the same object."""
+    given = _Given(
+        tuple(invocation.arguments),
+        tuple(invocation.env.items()),
+        invocation.cwd,
+        tuple(invocation.overrides.items()),
+    )
+    path, is_named = _locate(given)
+    return _settings(given, path, _read(path, must_exist=is_named and not may_be_missing))
+
+
+class _Given(NamedTuple):
+    """An invocation that can be a cache's key."""
+
+    arguments: tuple[str, ...]
+    env: tuple[tuple[str, str], ...]
+    cwd: str
+    overrides: tuple[tuple[str, object], ...]
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _locate(given: _Given) -> tuple[str, bool]:
+    named = read_flags(given.arguments).get("--config")
+    return (_absolute(named, given.cwd), True) if named else (default_path(), False)
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
+    env, flags = dict(given.env), read_flags(given.arguments)
     manifest = load_manifest(flags.get("--host", DEFAULT_HOST))
     if "--framework" in flags:
         manifest = manifest._replace(framework=check_framework(flags["--framework"]))
-    path = _absolute(flags["--config"], invocation.cwd) if "--config" in flags else default_path()
-    values = _from_file(path, must_exist="--config" in flags and not may_be_missing)
-    values |= values_of_flags(flags, invocation.cwd) | dict(invocation.overrides)
+    values = {} if data is None else _from_file(data, path)
+    values |= values_of_flags(flags, given.cwd) | dict(given.overrides)
 
     wants_sign = any(key.startswith("sign.") for key in values) or any(
         map(env.get, _SIGN_VARIABLES)
@@ -105,24 +133,26 @@ def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Se
         state_dir=state_dir,
         warrant=values.get("local.warrant", STARTER_WARRANT),
         public_key=values.get("local.public_key"),
-        sign=_sign_settings(values, invocation),
+        sign=_sign_settings(values, env),
         tools=values.get("tools", {}),
         guard=_guard_policy(values, path, state_dir, home, env),
         results={key[8:]: value for key, value in values.items() if key.startswith("results.")},
     )
 
 
-def _from_file(path: str, *, must_exist: bool) -> dict[str, Any]:
+def _read(path: str, *, must_exist: bool) -> bytes | None:
     try:
-        values = parse_settings(read_file(path), path)
+        return read_file(path)
     except (FileNotFoundError, NotADirectoryError):
         if not must_exist and not os.path.lexists(path):
-            return {}
+            return None
         raise Denial("SIGIL_CONFIG_MISSING", f"The settings file {path} is missing.") from None
     except OSError as error:
         raise invalid(path, f"it cannot be read ({error.strerror})") from None
-    folder = os.path.dirname(path)
-    values = dict(values)
+
+
+def _from_file(data: bytes, path: str) -> dict[str, Any]:
+    values, folder = parse_settings(data, path), os.path.dirname(path)
     for key, value in values.items():
         if KEYS.get(key) == "a path":
             values[key] = _absolute(value, folder)
@@ -189,8 +219,7 @@ def _outermost(places: list[str | None]) -> list[str]:
     return kept
 
 
-def _sign_settings(values: dict[str, Any], invocation: Invocation) -> SignSettings:
-    env = invocation.env
+def _sign_settings(values: dict[str, Any], env: Mapping[str, str]) -> SignSettings:
     keys = [values.get("sign.api_key"), *map(env.get, KEY_VARIABLES)]
     jwk = values.get("sign.decision_record_jwk")
     timeout_ms = values.get("sign.timeout_ms", 2500)

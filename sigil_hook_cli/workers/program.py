@@ -2,10 +2,11 @@
 
 import gc
 import os
-import sys
+import threading
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.calls.manifest import FOLDER as MANIFESTS
+from sigil_hook_cli.workers.watch import Watch
 
 
 def settle_in() -> None:
@@ -14,31 +15,30 @@ def settle_in() -> None:
 
 
 class Program:
-    """Only what is loaded can be stale, so only that is looked at on each call."""
-
     def __init__(self) -> None:
-        self._stamps = {
-            f"{folder}/{name}": _stamp(f"{folder}/{name}")
+        files = [
+            f"{folder}/{name}"
             for root in (wire.PACKAGE, MANIFESTS)
             for folder, _, names in os.walk(root)
             for name in names
             if name.endswith((".py", ".toml"))
-        }
-        self._module_count = 0
-        self._watched: list[tuple[bytes, int]] = []
+        ]
+        self._watch = Watch({os.path.dirname(file) for file in files})
+        self._stamps = {file: _stamp(file) for file in files}
+        self._has_changed = False
+        self._lock = threading.Lock()
 
     def has_changed(self) -> bool:
-        if (count := len(sys.modules)) != self._module_count:
-            loaded = {getattr(module, "__file__", None) for module in sys.modules.copy().values()}
-            files = [file for file in self._stamps if file in loaded or file.endswith(".toml")]
-            self._watched = [(os.fsencode(file), self._stamps[file]) for file in files]
-            self._module_count = count
-        try:
-            return any(_stamp(file) != stamp for file, stamp in self._watched)
-        except OSError:
-            return True
+        with self._lock:
+            # One file is always looked at: the watch cannot see a folder above ours replaced.
+            files = self._stamps if self._watch.has_seen_something() else [wire.__file__]
+            self._has_changed |= any(_stamp(file) != self._stamps[file] for file in files)
+            return self._has_changed
 
 
-def _stamp(file: str | bytes) -> int:
-    # Unlike the time of modification, this one cannot be set back by an installer.
-    return os.stat(file).st_ctime_ns
+def _stamp(file: str) -> int | None:
+    try:
+        # Unlike the time of modification, this one cannot be set back by an installer.
+        return os.stat(file).st_ctime_ns
+    except OSError:
+        return None

@@ -21,6 +21,7 @@ IDLE_SECONDS = 600
 _POLL_SECONDS = 0.25
 _CALL_SECONDS = 10
 _BACKLOG = 256
+_SPARE_THREADS = 2
 
 
 def main() -> None:
@@ -32,60 +33,71 @@ def main() -> None:
 
 
 class Resident:
+    """The thread that accepts a call also serves it, and sees that another is left to accept."""
+
     def __init__(self, name: str, idle_seconds: float = IDLE_SECONDS) -> None:
         self._name = name
         self._program = Program()
         self._idle_seconds = idle_seconds
-        self._retired = False
+        self._last_call = time.monotonic()
+        self._retired = threading.Event()
+        self._lock = threading.Lock()
+        self._accepting = self._serving = 0
 
     def serve(self) -> None:
-        """Returns once it takes no more calls; those under way still finish."""
+        """Returns once it takes no more calls, and those under way have finished."""
         with contextlib.suppress(FileNotFoundError):
             os.unlink(self._name)  # we hold the lock, so it is stale
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(self._name)
-            listener.listen(_BACKLOG)
-            listener.settimeout(_POLL_SECONDS)
-            self._inode = os.stat(self._name).st_ino
-            signal.signal(signal.SIGTERM, self._retire)
-            try:
-                self._accept_calls(listener)
-            finally:
-                if self._has_socket():
-                    os.unlink(self._name)
-                os.close(0)  # the lock: a successor may start
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(self._name)
+        listener.listen(_BACKLOG)
+        self._inode = os.stat(self._name).st_ino
+        signal.signal(signal.SIGTERM, lambda *_: self._retired.set())
+        self._add_thread(listener)
+        while not self._retired.wait(_POLL_SECONDS):
+            if time.monotonic() - self._last_call > self._idle_seconds or not self._has_socket():
+                self._retired.set()
+        if self._has_socket():
+            os.unlink(self._name)
+        os.close(0)  # the lock: a successor may start
+        give_up = time.monotonic() + _CALL_SECONDS
+        while self._serving and time.monotonic() < give_up:
+            time.sleep(0.01)
 
-    def _accept_calls(self, listener: socket.socket) -> None:
-        last_call = time.monotonic()
-        while not self._retired:
-            try:
-                channel, _ = listener.accept()
-            except TimeoutError:
-                if time.monotonic() - last_call > self._idle_seconds or not self._has_socket():
+    def _add_thread(self, listener: socket.socket) -> None:
+        self._accepting += 1
+        threading.Thread(target=self._take_calls, args=(listener,), daemon=True).start()
+
+    def _take_calls(self, listener: socket.socket) -> None:
+        while True:
+            channel, _ = listener.accept()
+            with self._lock:
+                self._accepting, self._serving = self._accepting - 1, self._serving + 1
+                if not self._accepting:
+                    self._add_thread(listener)
+            with channel, contextlib.suppress(Exception):  # with no reply, the launcher denies
+                self._serve_call(channel)
+            with self._lock:
+                self._serving -= 1
+                if self._accepting >= _SPARE_THREADS:
                     return
-                continue
-            last_call = time.monotonic()
-            if self._retired or self._program.has_changed():
-                channel.close()  # no greeting, so the launcher uses a one-shot worker
-                return
-            threading.Thread(target=self._serve_call, args=(channel,)).start()
+                self._accepting += 1
 
     def _serve_call(self, channel: socket.socket) -> None:
-        with channel, contextlib.suppress(OSError, EOFError):
-            if wire.peer_user(channel) != os.geteuid():
-                return
-            channel.settimeout(_CALL_SECONDS)
-            channel.sendall(wire.READY)
-            request: Any = wire.receive(channel)
-            payload, invocation = read_request(request)
-            if _is_unwanted(invocation):
-                self._retire()
-                wire.send(channel, (wire.DECLINE,))
-            else:
-                wire.send(channel, reply_for(gate(payload, invocation), invocation))
-
-    def _retire(self, *_: object) -> None:
-        self._retired = True
+        self._last_call = time.monotonic()
+        if self._program.has_changed():
+            self._retired.set()
+        if self._retired.is_set() or wire.peer_user(channel) != os.geteuid():
+            return  # no greeting, so the launcher uses a one-shot worker
+        channel.settimeout(_CALL_SECONDS)
+        channel.sendall(wire.READY)
+        request: Any = wire.receive(channel)
+        payload, invocation = read_request(request)
+        if _is_unwanted(invocation):
+            self._retired.set()
+            wire.send(channel, (wire.DECLINE,))
+        else:
+            wire.send(channel, reply_for(gate(payload, invocation), invocation))
 
     def _has_socket(self) -> bool:
         try:
