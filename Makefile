@@ -6,8 +6,11 @@ PIP := $(BIN)/python -m pip --quiet --no-cache-dir --disable-pip-version-check
 HOSTS := .build/hosts
 REAL_HOSTS := claude codex hermes openclaw eliza
 NPM := npm install --silent --no-package-lock --no-audit --no-fund --cache .build/npm
+PEERS := .build/peers
+BENCH := .build/bench/bin/python
+FUZZ_SECONDS ?= 180
 
-.PHONY: demo test test-hosts lint drift bench
+.PHONY: demo test test-hosts lint drift bench bench-all fuzz $(BENCH)
 
 demo: $(VENV)/.installed
 	@sh scripts/demo.sh "$(BIN)/sigil-hook"
@@ -23,16 +26,34 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict sigil_hook_cli
+	$(BIN)/lint-imports --no-cache
 
 drift: $(VENV)/.installed
 	$(BIN)/sigil-hook manifest --host cowork --check README.md
 	$(BIN)/sigil-hook manifest --host claude-code --check docs/manifests.md
 
 # Measured on an install like a user's: not editable, and with no development tools.
-bench:
+bench: $(BENCH) $(PEERS)/.installed
+	$(BENCH) -m benchmarks.hook
+	$(BENCH) -m benchmarks.steady
+
+bench-all: bench $(HOSTS)/claude/.installed
+	$(BENCH) tests/real_hosts/offline.py $(BENCH) -m benchmarks.in_claude_code
+	$(BENCH) -m benchmarks.guard --cc-safety-net $(PEERS)/node_modules/.bin/cc-safety-net
+	$(BENCH) -m benchmarks.results
+	$(BENCH) -m benchmarks.ledger
+
+fuzz: $(VENV)/.installed-fuzz
+	for target in json warrant shell patch jws; do \
+		$(BIN)/python -m tests.fuzz.run $$target $(FUZZ_SECONDS) || exit; done
+
+$(BENCH):
 	$(PYTHON) -m venv .build/bench
-	.build/bench/bin/python -m pip --quiet --disable-pip-version-check install .
-	.build/bench/bin/python -m benchmarks.hook
+	$@ -m pip --quiet --no-cache-dir --disable-pip-version-check install .
+
+$(PEERS)/.installed:
+	$(NPM) --prefix $(@D) cc-safety-net@2.4.5
+	@touch $@
 
 $(HOSTS)/claude/.installed:
 	$(NPM) --prefix $(@D) @anthropic-ai/claude-code@2.1.358

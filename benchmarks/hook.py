@@ -13,7 +13,7 @@ from benchmarks import payloads
 from benchmarks.harness import Subject, interleave, print_table, process, sign_double
 from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.doctor.callers import tool_call
-from sigil_hook_cli.hosts.registration.attached import COMMAND
+from sigil_hook_cli.registration.attached import COMMAND
 from tests.support.user import HOOK, ROOT, User
 
 ROUNDS = 200
@@ -59,15 +59,21 @@ def warm(user: User, command: list[str], calls: list[bytes]) -> Subject:
     return subject
 
 
+@contextlib.contextmanager
+def attached(user: User, hook: list[str], calls: list[bytes]) -> Iterator[Subject]:
+    requests = [jsonrpc.encode(tool_call(call)) for call in calls]
+    with user.start(hook=[hook[0], COMMAND, *hook[1:]], bufsize=0) as server:
+
+        def ask(number: int) -> None:
+            server.stdin.write(requests[number % len(requests)])
+            assert b'"text":"{}"' in server.stdout.read(4096)
+
+        yield ask
+
+
 def local_subjects(stack: contextlib.ExitStack) -> dict[str, Subject]:
     user = stack.enter_context(somebody())
     hook, calls = installed(user), payloads.mixed_calls(user)
-    server = stack.enter_context(user.start(hook=[hook[0], COMMAND, *hook[1:]], bufsize=0))
-    requests = [jsonrpc.encode(tool_call(call)) for call in calls]
-
-    def ask_attached(number: int) -> None:
-        server.stdin.write(requests[number % len(requests)])
-        assert b'"text":"{}"' in server.stdout.read(4096)
 
     def command(*words: str) -> Subject:
         return process(user, [HOOK, *words], [b""], silent=False)
@@ -80,7 +86,7 @@ def local_subjects(stack: contextlib.ExitStack) -> dict[str, Subject]:
         "Local, one-shot": process(user, [*hook, "--no-resident"], calls),
         "A 1 MiB Write, warm": warm(user, hook, payloads.large_write(user, MEBIBYTE)),
         "A 10 MiB Write, warm": warm(user, hook, payloads.large_write(user, 10 * MEBIBYTE)),
-        "Attached, request to reply": ask_attached,
+        "Attached, request to reply": stack.enter_context(attached(user, hook, calls)),
         "Local, warm, through pip's script": warm(user, [HOOK], calls),
         "`check`, warm": check,
         "`manifest --check`": command("manifest", "--check", str(ROOT / "docs/manifests.md")),

@@ -68,20 +68,50 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     case.call = call = project(use, classes, settings.manifest, paths)
     if any(part.intent.get("command") == CANARY for part in call.parts):
         raise Denial(CANARY_CODE, "sigil-hook saw this call and stopped it.")
+
     case.stage = "authority"
-    if earlier := handoff.claim(call, case) if case.invocation.is_proxy else None:
+    earlier = handoff.claim(call, case) if case.invocation.is_proxy else None
+    if earlier:
         case.follows, case.session = earlier.seq, earlier.details["call"]["task_id"]
         case.call = call = call._replace(task_id=case.session or call.task_id)
-    ruling = _ask_authority(call, paths, case, earlier)
-    if settings.guard:
-        case.stage = "guard"
-        ruling = ruling.held_by(guard.check(call, paths, settings.guard, case.warrant).denial)
+    if settings.authority == "sign":
+        ruling = _ask_sign(call, case, earlier)
+    else:
+        ruling = _ask_warrant(call, paths, case)
+
+    case.stage = "guard"
+    ruling = ruling.held_by(_ask_guard(call, case))
+
     case.stage = "ledger"
     if earlier:
         ruling = earlier.discounted(ruling)
     if ruling.hold:
         case.binding = approval_binding(use, call, paths.cwd, ruling.hold)
     return ruling
+
+
+def _ask_sign(call: Call, case: Case, earlier: handoff.Earlier | None) -> Ruling:
+    if case.dry_run:
+        raise Denial(NOT_ASKED, "A dry run does not ask Sign.")
+    from sigil_hook_cli.authorities import sign  # httpx is slow to import
+
+    permit = earlier and sign.reuse(earlier.details, call, case)
+    return Ruling(permit or sign.decide(call, case, meanwhile=lambda: _ask_guard(call, case)))
+
+
+def _ask_warrant(call: Call, paths: Resolver, case: Case) -> Ruling:
+    warrant = local.load_warrant(case.settings)
+    local.refuse_withheld_arguments(warrant, call, case.settings.tools)
+    local.refuse_by_whole_urls(warrant, call, case.settings.manifest, paths, case.clock)
+    case.warrant, case.policy_hash = warrant, warrant.hash
+    return Ruling.of(local.decide(warrant, call, case.settings.manifest, paths, case.clock))
+
+
+def _ask_guard(call: Call, case: Case) -> Denial | None:
+    """It looks only once, which may be while Sign's answer is on its way."""
+    if case.settings.guard and case.paths and case.finding is None:
+        case.finding = guard.check(call, case.paths, case.settings.guard, case.warrant)
+    return case.finding.denial if case.finding else None
 
 
 def _preview(ruling: Ruling | Denial) -> Permit | Waiver:
@@ -97,24 +127,6 @@ def _resolver(use: ToolUse, case: Case) -> Resolver:
         raise Denial("SIGIL_INPUT_MALFORMED", "The payload's cwd is not a possible path.")
     cwd = normalize(cwd if cwd.startswith("/") else f"{case.invocation.cwd}/{cwd}")
     return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
-
-
-def _ask_authority(
-    call: Call, paths: Resolver, case: Case, earlier: handoff.Earlier | None
-) -> Ruling:
-    if case.settings.authority == "sign":
-        if case.dry_run:
-            raise Denial(NOT_ASKED, "A dry run does not ask Sign.")
-        from sigil_hook_cli.authorities import sign  # httpx is slow to import
-
-        return Ruling(
-            (earlier and sign.reuse(earlier.details, call, case)) or sign.decide(call, case)
-        )
-    warrant = local.load_warrant(case.settings)
-    local.refuse_withheld_arguments(warrant, call, case.settings.tools)
-    local.refuse_by_whole_urls(warrant, call, case.settings.manifest, paths, case.clock)
-    case.warrant, case.policy_hash = warrant, warrant.hash
-    return Ruling.of(local.decide(warrant, call, case.settings.manifest, paths, case.clock))
 
 
 def _is_excluded(payload: bytes, invocation: Invocation) -> bool:

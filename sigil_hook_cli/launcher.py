@@ -13,7 +13,6 @@ import time
 
 from sigil_hook_cli import wire
 
-DEADLINE_SECONDS = 8.0
 GREETING_SECONDS = 1.0
 
 
@@ -74,12 +73,12 @@ def _is_for_a_person(arguments: list[str]) -> bool:
 
 
 def _judge(arguments: list[str]) -> tuple[str, bytes]:
-    deadline = time.monotonic() + DEADLINE_SECONDS
+    deadline = time.monotonic() + wire.DEADLINE_SECONDS
     for stop in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
         _fail_on(stop, "SIGIL_HOOK_INTERNAL", "The hook was told to stop before it had decided.")
-    limit = f"{DEADLINE_SECONDS:g} s"
+    limit = f"{wire.DEADLINE_SECONDS:g} s"
     _fail_on(_signal.SIGALRM, "SIGIL_INPUT_TIMEOUT", f"The payload did not end within {limit}.")
-    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+    _signal.setitimer(_signal.ITIMER_REAL, wire.DEADLINE_SECONDS)
 
     env = {}
     for name in wire.VARIABLES:

@@ -10,6 +10,7 @@ import posix
 import sys
 
 PACKAGE = __file__.rpartition("/")[0]
+DEADLINE_SECONDS = 8.0  # for a whole call, stdin included
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 PROGRAM_HOST = "agent-hooks"  # `check` and the Python API, where a program calls us itself
 READY = b"+"  # a resident's greeting; nothing is sent to one that has not given it

@@ -1,9 +1,10 @@
 import json
+import re
 
 import pytest
 
 from tests.support.sign_double import FAULTS
-from tests.support.user import code_of
+from tests.support.user import ROOT, code_of
 
 WARRANT = """version: 2.0.0
 ## tool_calls
@@ -118,3 +119,9 @@ def test_any_session_id_becomes_a_stable_task_id(user, sign):
 def test_a_command_that_sign_could_not_take_is_not_sent(user, sign):
     assert user.code(user.bash("echo " + "x" * 110_000)) == "SIGIL_INPUT_OVERSIZE"
     assert sign.requests == []
+
+
+def test_only_evaluation_and_verification_construct_a_permit():
+    sources = {path: path.read_text() for path in (ROOT / "sigil_hook_cli").rglob("*.py")}
+    makers = {path.name for path, text in sources.items() if re.search(r"\bPermit\(", text)}
+    assert makers == {"evaluate.py", "verify.py"}

@@ -4,6 +4,7 @@ import functools
 import os
 import time
 import uuid
+from collections.abc import Callable
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
 from sigil_hook_cli.case import Case
@@ -16,7 +17,7 @@ from sigil_hook_cli.verdicts import Denial, Permit, Waiver
 _TIME_TO_RECORD_SECONDS = 0.5
 
 
-def decide(call: Call, case: Case) -> Permit | Waiver:
+def decide(call: Call, case: Case, meanwhile: Callable[[], object]) -> Permit | Waiver:
     sign = case.settings.sign
     api_key, case.policy_hash = credentials(sign)
     if case.invocation.env.get("SIGIL_API_URL", sign.api_url) not in ("", sign.api_url):
@@ -38,6 +39,7 @@ def decide(call: Call, case: Case) -> Permit | Waiver:
             api_key=api_key,
             policy_hash=case.policy_hash,
             timeout_ms=max(1, round((deadline - time.monotonic()) * 1000)),
+            meanwhile=meanwhile,
             trace=case.trace.append if case.settings.verbose else None,
         )
         if answer.evidence:

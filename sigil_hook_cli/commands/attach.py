@@ -3,7 +3,7 @@ import click
 from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.flags import FLAGS
 from sigil_hook_cli.workers.attached import Attached
-from sigil_hook_cli.workers.program import settle_in
+from sigil_hook_cli.workers.program import FOR_THE_HOOK, settle_in
 
 
 @click.command("attach")
@@ -18,5 +18,5 @@ def command() -> None:
       sigil-hook install claude-code --attached
     """
     worker = Attached(invocation())
-    settle_in()
+    settle_in(*FOR_THE_HOOK)
     worker.serve()

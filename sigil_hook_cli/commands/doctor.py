@@ -6,7 +6,7 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
 from sigil_hook_cli.doctor.examine import examine
 from sigil_hook_cli.gate import CANARY, CANARY_CODE
-from sigil_hook_cli.hosts.registration.known import HOSTS
+from sigil_hook_cli.registration.known import HOSTS
 
 _LABELS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "failure": ("FAIL", "red")}
 

@@ -61,8 +61,10 @@ def _report(payload: bytes, outcome: Outcome, case: Case | None) -> JsonObject:
     if case is None or case.call is None or case.paths is None:
         return _verdict(outcome)
     effects: list[str] = []
-    if case.settings.guard:  # again, since the gate stops at an authority's denial
-        finding = guard.check(case.call, case.paths, case.settings.guard, case.warrant)
+    if case.settings.guard:  # the gate stops short of it at an authority's denial
+        finding = case.finding or guard.check(
+            case.call, case.paths, case.settings.guard, case.warrant
+        )
         effects = [str(effect) for effect in finding.effects]
         if isinstance(outcome, Denial) and outcome.code == NOT_ASKED:
             outcome = finding.denial or outcome

@@ -10,10 +10,10 @@ from sigil_hook_cli.commands.options import hook_flags
 from sigil_hook_cli.doctor.examine import survey
 from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.flags import Invocation
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.host import Host
-from sigil_hook_cli.hosts.registration.known import HOSTS
-from sigil_hook_cli.hosts.registration.script import installed_script, script_path
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.host import Host
+from sigil_hook_cli.registration.known import HOSTS
+from sigil_hook_cli.registration.script import installed_script, script_path
 from sigil_hook_cli.settings.load import Settings, load_settings
 from sigil_hook_cli.settings.write import WARRANT_NAME
 

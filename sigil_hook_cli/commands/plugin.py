@@ -8,8 +8,8 @@ from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
 from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.flags import Invocation, read_flags
-from sigil_hook_cli.hosts.registration import plugin
-from sigil_hook_cli.hosts.registration.document import Document
+from sigil_hook_cli.registration import plugin
+from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.settings.load import STARTER_WARRANT, Settings, load_settings
 from sigil_hook_cli.workers.residency import isolated_python
 

@@ -8,8 +8,8 @@ from sigil_hook_cli.commands.install import host_argument, save, scope_option, s
 from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.commands.set_up import say
 from sigil_hook_cli.doctor.examine import survey
-from sigil_hook_cli.hosts.registration.host import Host
-from sigil_hook_cli.hosts.registration.script import script_path
+from sigil_hook_cli.registration.host import Host
+from sigil_hook_cli.registration.script import script_path
 from sigil_hook_cli.settings.load import APP
 from sigil_hook_cli.workers import residency
 

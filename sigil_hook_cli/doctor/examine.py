@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.doctor.own import check_own
 from sigil_hook_cli.doctor.trial import try_out
 from sigil_hook_cli.flags import Invocation
-from sigil_hook_cli.hosts.registration.host import Host, Registered
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import Host, Registered
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial
 

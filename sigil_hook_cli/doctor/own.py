@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator, Mapping
 
 from sigil_hook_cli.authorities import local
-from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.doctor.trial import SESSION
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import Ledger
+from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.settings.file import parse_settings, read_file
 from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
 from sigil_hook_cli.verdicts import Denial

@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 
 from sigil_hook_cli.doctor.callers import Caller, by_process, by_tool_call
-from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.gate import CANARY, CANARY_CODE
 from sigil_hook_cli.hosts.output import reason_in
 from sigil_hook_cli.hosts.payload import shell_payload
-from sigil_hook_cli.hosts.registration import attached
-from sigil_hook_cli.hosts.registration.host import Registered
+from sigil_hook_cli.registration import attached
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import Registered
 from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.workers import residency

@@ -1,1 +1,1 @@
-"""What is particular to each host: its payload, its deny output and its registration."""
+"""What is particular to each host: its payload and its deny output."""

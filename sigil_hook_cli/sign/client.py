@@ -40,6 +40,7 @@ class SignClient:
         api_key: str,
         policy_hash: str,
         timeout_ms: int,
+        meanwhile: Callable[[], object] = lambda: None,
         trace: Callable[[str], None] | None = None,
     ) -> Answer:
         """Ask once. Every refusal, a bad setting included, is returned and not raised."""
@@ -68,6 +69,7 @@ class SignClient:
         from sigil_hook_cli.sign.judge import judge
         from sigil_hook_cli.sign.verify import Expected
 
+        meanwhile()
         reply = exchange.wait()
         note(f"answer: HTTP {reply.status}" if reply.status else f"answer: none ({reply.problem})")
         commit, nonce = request["txCommit"], request["request_nonce"]

@@ -17,8 +17,8 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.hosts.output import deny_output
 from sigil_hook_cli.hosts.tool_arguments import TOOL, as_payload
-from sigil_hook_cli.launcher import DEADLINE_SECONDS
 from sigil_hook_cli.verdicts import Denial, as_denial
+from sigil_hook_cli.wire import DEADLINE_SECONDS
 from sigil_hook_cli.workers.program import Program
 from sigil_hook_cli.workers.reply import reply_for
 from sigil_hook_cli.workers.residency import isolated_python

@@ -1,6 +1,7 @@
 """The program as a process that stays: it must notice when the installed one is no longer it."""
 
 import gc
+import importlib
 import os
 import threading
 
@@ -8,8 +9,13 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.calls.manifest import FOLDER as MANIFESTS
 from sigil_hook_cli.workers.watch import Watch
 
+FOR_THE_HOOK = ("guard.shell.machine", "formats.urls", "formats.commit")
 
-def settle_in() -> None:
+
+def settle_in(*modules: str) -> None:
+    """`modules` are those that the gate imports late; no call should have to wait for them."""
+    for name in modules:
+        importlib.import_module(f"sigil_hook_cli.{name}")
     gc.freeze()  # spares every later collection the imported modules
     gc.set_threshold(50_000, 20, 20)  # a large input makes many objects, and no cycles
 

@@ -14,7 +14,7 @@ from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.verdicts import Denial
-from sigil_hook_cli.workers.program import Program, settle_in
+from sigil_hook_cli.workers.program import FOR_THE_HOOK, Program, settle_in
 from sigil_hook_cli.workers.reply import read_request, reply_for
 
 IDLE_SECONDS = 600
@@ -28,7 +28,7 @@ def main() -> None:
     folder, name = os.path.split(sys.argv[1])
     os.chdir(folder)
     os.umask(0o077)
-    settle_in()
+    settle_in(*FOR_THE_HOOK)
     Resident(name).serve()
 
 

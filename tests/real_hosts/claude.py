@@ -19,6 +19,7 @@ class Claude:
     def __init__(self, user):
         self.user = user
         self.requests = []  # all that the model was sent in the last run
+        self.times = []  # and when
         user.env["PATH"] = f"{CLAUDE.parent}:{user.env['PATH']}"
         user.env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
 
@@ -41,5 +42,5 @@ class Claude:
             origin = f"http://127.0.0.1:{api.server_port}"
             env = {"ANTHROPIC_API_KEY": "dummy-key", "ANTHROPIC_BASE_URL": origin}
             run_host(self.user, [*command, "--allowedTools", names], env)
-        self.requests = api.requests
+        self.requests, self.times = api.requests, api.times
         return [result["text"] for result in api.results.values()]

@@ -6,6 +6,7 @@ call may add "calls", the script that its subagent follows.
 
 import json
 import re
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -28,6 +29,7 @@ class MockApi(ThreadingHTTPServer):
         self.scripts: dict[str, list[list[Json]]] = {}
         self.results: dict[str, Json] = {}
         self.requests: list[Json] = []
+        self.times: list[float] = []
         self.add_script("main", turns)
 
     def add_script(self, key: str, turns: list[Any]) -> None:
@@ -46,6 +48,7 @@ class MockApi(ThreadingHTTPServer):
 
     def reply(self, request: Json) -> list[Json]:
         self.requests.append(request)
+        self.times.append(time.perf_counter())
         seen = [b for m in request.get("messages", []) if m["role"] == "user" for b in blocks(m)]
         for block in seen:
             result = self.results.get(block.get("tool_use_id", ""))

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from sigil_hook_cli.doctor.finding import Finding
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.script import is_our_script
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.script import is_our_script
 
 TIMEOUT_SECONDS = 15  # above the launcher's deadline, so that the launcher always answers first
 _ANSWER_SECONDS = 20

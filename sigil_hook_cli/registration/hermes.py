@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.host import (
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import (
     TIMEOUT_SECONDS,
     Host,
     Registered,
@@ -21,8 +21,8 @@ from sigil_hook_cli.hosts.registration.host import (
     is_installed,
     words_of,
 )
-from sigil_hook_cli.launcher import DEADLINE_SECONDS
 from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.wire import DEADLINE_SECONDS
 
 EVENT = ("hooks", "pre_tool_call")
 _YES = ("1", "true", "yes", "on")
@@ -42,7 +42,7 @@ class Hermes(Host):
         return folder / "config.yaml"
 
     def open(self, path: Path) -> Document:
-        from sigil_hook_cli.hosts.registration.yaml_document import YamlDocument  # slow to import
+        from sigil_hook_cli.registration.yaml_document import YamlDocument  # slow to import
 
         return YamlDocument(path)
 

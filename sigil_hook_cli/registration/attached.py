@@ -10,9 +10,9 @@ import secrets
 from pathlib import Path
 
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS
 from sigil_hook_cli.hosts.tool_arguments import FIELDS, TOOL
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.host import TIMEOUT_SECONDS
 
 COMMAND = "attach"
 _REFUSED = "disabledMcpjsonServers"

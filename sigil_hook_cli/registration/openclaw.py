@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sigil_hook_cli.doctor.finding import Finding
-from sigil_hook_cli.hosts.registration.bridge import BridgedHost, folder_for, is_our_folder
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.host import Registered
-from sigil_hook_cli.hosts.registration.json5_document import Json5Document
+from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import Registered
+from sigil_hook_cli.registration.json5_document import Json5Document
 from sigil_hook_cli.verdicts import Denial
 
 ID = "sigil-hook"

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sigil_hook_cli.doctor.finding import Finding
-from sigil_hook_cli.hosts.registration.host import Host, Registered, flags_in
-from sigil_hook_cli.hosts.registration.script import is_our_script
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import Host, Registered, flags_in
+from sigil_hook_cli.registration.script import is_our_script
 from sigil_hook_cli.wire import PACKAGE
 
-_SOURCES = Path(PACKAGE, "hosts", "bridges")
+_SOURCES = Path(PACKAGE, "registration", "bridges")
 _SUFFIX = ".d"
 _EXPORT = "export default "
 

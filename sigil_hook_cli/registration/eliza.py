@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from sigil_hook_cli.doctor.finding import Finding
-from sigil_hook_cli.hosts.registration.bridge import BridgedHost, folder_for, is_our_folder
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.host import Registered
+from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import Registered
 from sigil_hook_cli.settings.load import script_folder
 
 

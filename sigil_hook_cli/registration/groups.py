@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.host import (
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.host import (
     Host,
     Registered,
     flags_in,
@@ -17,8 +17,8 @@ from sigil_hook_cli.hosts.registration.host import (
     is_installed,
     words_of,
 )
-from sigil_hook_cli.hosts.registration.script import runs_with, script_path
-from sigil_hook_cli.launcher import DEADLINE_SECONDS
+from sigil_hook_cli.registration.script import runs_with, script_path
+from sigil_hook_cli.wire import DEADLINE_SECONDS
 
 EVENT = ("hooks", "PreToolUse")
 

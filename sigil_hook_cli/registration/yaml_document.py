@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.representer import RoundTripRepresenter
 
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.registration.document import Document
+from sigil_hook_cli.registration.document import Document
 
 _FIRST_CHILD = r"(?m)^( *)\w.*:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*\1( {})"
 

@@ -6,12 +6,12 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from sigil_hook_cli.doctor.finding import Finding
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.registration.document import Document
-from sigil_hook_cli.hosts.registration.groups import EVENT, GroupedHost
-from sigil_hook_cli.hosts.registration.host import TIMEOUT_SECONDS, home_of
+from sigil_hook_cli.registration.document import Document
+from sigil_hook_cli.registration.finding import Finding
+from sigil_hook_cli.registration.groups import EVENT, GroupedHost
+from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, home_of
 from sigil_hook_cli.verdicts import Denial
 
 _REQUIREMENTS = Path("/etc/codex/requirements.toml")
