@@ -158,8 +158,7 @@ def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> objec
         return None
     channel.settimeout(None)
     wire.send(channel, request)
-    reply = wire.receive(channel)
-    return None if reply == (wire.DECLINE,) else (reply or "invalid")
+    return wire.receive(channel) or "invalid"
 
 
 def _abandon(channel: _socket.socket) -> None:

@@ -14,7 +14,7 @@ DEADLINE_SECONDS = 8.0  # for a whole call, stdin included
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 PROGRAM_HOST = "agent-hooks"  # `check` and the Python API, where a program calls us itself
 READY = b"+"  # a resident's greeting; nothing is sent to one that has not given it
-ALLOW, DENY, DECLINE = "allow", "deny", "decline"
+ALLOW, DENY = "allow", "deny"
 
 # These choose the default folders, so each set of values has a resident of its own.
 FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")

@@ -5,6 +5,7 @@ or settings from the environment.
 """
 
 import contextlib
+import functools
 import socket
 import ssl
 import sys
@@ -111,7 +112,7 @@ class Exchange:
         timeout = httpx.Timeout(self._progress.seconds_left())
         request = httpx.Request(
             "GET" if body is None else "POST",
-            self._connections.origin + path,
+            _url(self._connections.origin + path),
             headers={"Accept": "application/json", "Accept-Encoding": "identity", **headers},
             content=body,
             extensions={"timeout": timeout.as_dict(), "trace": self._note_socket},
@@ -154,6 +155,9 @@ class Exchange:
         if self._progress.reach == "no_response":
             self._progress.reach = "not_attempted"  # a fault on this side is not an outage
         return f"the request could not be made ({type(error).__name__})"
+
+
+_url = functools.lru_cache(maxsize=16)(httpx.URL)  # parsing one is a tenth of an exchange
 
 
 def _parse_proxy(text: str) -> httpx.Proxy:

@@ -10,10 +10,7 @@ import time
 from typing import Any
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.gate import gate
-from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.workers.program import FOR_THE_HOOK, Program, settle_in
 from sigil_hook_cli.workers.reply import read_request, reply_for
 
@@ -93,22 +90,14 @@ class Resident:
         channel.sendall(wire.READY)
         request: Any = wire.receive(channel)
         payload, invocation = read_request(request)
-        if _is_unwanted(invocation):
+        decision = gate(payload, invocation)
+        # The launcher never reads the settings, so `resident = false` is found out here.
+        if decision.case and not decision.case.settings.resident:
             self._retired.set()
-            wire.send(channel, (wire.DECLINE,))
-        else:
-            wire.send(channel, reply_for(gate(payload, invocation), invocation))
+        wire.send(channel, reply_for(decision, invocation))
 
     def _has_socket(self) -> bool:
         try:
             return os.stat(self._name).st_ino == self._inode
         except OSError:
             return False
-
-
-def _is_unwanted(invocation: Invocation) -> bool:
-    """The launcher never reads the settings, so `resident = false` is found out here."""
-    try:
-        return not load_settings(invocation).resident
-    except Denial:
-        return False  # the gate will say what is wrong
