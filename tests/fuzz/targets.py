@@ -35,9 +35,9 @@ def warrant(data):
 
 def shell(data):
     text = data.decode(errors="replace")
-    guarded.bash(text)
+    guarded.code_for("Bash", {"command": text})
     # Whatever follows a harmful line, and however it fails to parse, the line still runs.
-    assert guarded.bash(f"git push -f\n{text}")
+    assert guarded.code_for("Bash", {"command": f"git push -f\n{text}"})
 
 
 def patch_text(data):

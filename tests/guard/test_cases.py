@@ -130,3 +130,10 @@ def test_the_rules_end_with_a_denial_when_time_is_up(monkeypatch):
 @pytest.mark.parametrize("joint", ["\n", " && ", " | ", "; "])
 def test_the_end_of_a_long_command_is_read(joint):
     assert bash(f"echo é > a{joint}" * 3000 + "git reset --hard") == "SIGIL_GUARD_DISCARD"
+
+
+@pytest.mark.parametrize("space", "\r\v\f\x1e\x85\xa0\u2028\u3000")
+def test_only_bashs_own_blanks_end_a_word(space):
+    for start in ("echo a_#x; ", "echo a _#x; ", "cat <<A_B\nx\nA_B\n", "cat <<A_B\nA\n'\nA_B\n"):
+        assert bash(start.replace("_", space) + "git push -f") == "SIGIL_GUARD_REMOTE_HISTORY"
+    assert bash(f"echo a{space}b") is None

@@ -19,11 +19,12 @@ _SUBSHELL = r"\((?=\([^()]*+\)(?!\)))"  # the first of two that only look like a
 _EXPANSIONS = rf"\\.|`|\${_SUBSHELL}|\$\(\(|\$\(|\$\{{"
 _QUOTES = r"""|\$'|\$"|['"]"""
 _EXTGLOB = r"[@!+*?]\([\w.*|/-]++\)"
-_WORD_START = r"(?<![^\s;&|(])"
+_WORD_START = r"(?<![^ \t\n;&|(])"
+_ODD_SPACE = r"[^\S \t\n\r]|\r(?!\n)"  # part of a word to bash, and a blank to the grammar
 _TOKENS = {
     "code": re.compile(
         rf"{_EXPANSIONS}{_QUOTES}|\n|{_EXTGLOB}|{_SUBSHELL}|\(\(|[()]|<<<[ \t]*|<<-?|<>|;;?&|"
-        + r"\$\$|\$(?=[\s)|;&])|"
+        + rf"{_ODD_SPACE}|\$\$|\$(?=[\s)|;&])|"
         + _WORD_START
         + r"(?:\#|\{(?=[^\s(])|(?:\[\[?|=[=~]++)(?=[\s;]|$)|case\s(?=[^\n;]{1,200}?\sin\s)|esac\b"
         r"|time\s(?=\s*(?:[{(!]|\[\[|for\s|while\s|if\s)))",
@@ -65,7 +66,7 @@ _PLAINER = {
     "[": "'['",
 }
 _QUOTED = {"'": r"[^']*+'", "$'": r"(?:[^'\\]++|\\.)*+'", "`": r"(?:[^`\\]++|\\.)*+`"}
-_TAG = r"""[ \t]*((?:'[^']*+'|"[^"]*+"|\\.|[^\s;&|<>()'"\\])++)"""
+_TAG = r"""[ \t]*((?:'[^']*+'|"[^"]*+"|\\.|(?!\r\n)[^ \t\n;&|<>()'"\\])++)"""
 
 
 class Lifted(NamedTuple):
@@ -143,7 +144,7 @@ class _Scanner:
             return self._start_heredoc(strips_tabs=token == "<<-")
         elif token in _PLAINER:
             return _PLAINER[token]
-        elif token[0] == "=":
+        elif token[0] == "=" or token.isspace():
             return f"'{token}'"
         elif token.endswith(")"):  # an extended pattern: all but some names, or one of them
             return "*" if token[0] == "!" else "''{" + token[2:-1].replace("|", ",") + f",{SOME}}}"
