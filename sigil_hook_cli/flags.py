@@ -48,7 +48,7 @@ class Invocation(NamedTuple):
     @classmethod
     def here(cls, arguments: list[str]) -> "Invocation":
         env = {name: os.environ[name] for name in wire.VARIABLES if name in os.environ}
-        return cls(arguments, env, os.getcwd())
+        return cls(arguments, env, wire.working_folder())
 
 
 def check_framework(name: str) -> str:

@@ -84,10 +84,7 @@ def _judge(arguments: list[str]) -> tuple[str, bytes]:
     for name in wire.VARIABLES:
         if (value := posix.environ.get(name.encode())) is not None:
             env[name] = value.decode(sys.getfilesystemencoding(), "surrogateescape")
-    try:
-        cwd = posix.getcwd()
-    except FileNotFoundError:  # the agent deleted the folder that it was in
-        cwd = "/"
+    cwd = wire.working_folder()
     request = (arguments, env, cwd, deadline, _read_stdin())
 
     _fail_on(_signal.SIGALRM, "SIGIL_HOOK_TIMEOUT", f"The hook did not decide within {limit}.")

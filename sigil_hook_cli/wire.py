@@ -8,7 +8,9 @@ import _socket
 import marshal
 import posix
 import sys
+import time
 
+IMPORTED_AT = time.time_ns()  # before any other module of ours
 PACKAGE = __file__.rpartition("/")[0]
 DEADLINE_SECONDS = 8.0  # for a whole call, stdin included
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
@@ -68,6 +70,13 @@ def find_dependencies() -> None:
         import site
 
         site.main()
+
+
+def working_folder() -> str:
+    try:
+        return posix.getcwd()
+    except FileNotFoundError:  # the agent deleted the folder that it was in
+        return "/"
 
 
 def flag_value(arguments: list[str], flag: str) -> str | None:

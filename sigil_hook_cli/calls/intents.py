@@ -6,11 +6,11 @@ import re
 
 from sigil_hook_cli.calls import evm, mcp
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
+from sigil_hook_cli.calls.model import HTTP_METHODS
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.paths import Resolver
 from sigil_hook_cli.verdicts import Denial
 
-HTTP_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 _AS_THEY_ARE = ("command", "url", "path", "to", "targetAddress", "amount", "token", "calldata")
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sigil_hook_cli.formats.strict_json import JsonObject
 
+HTTP_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 MODEL_INFERENCE = "model.inference"  # the action of a check on a model budget
 
 

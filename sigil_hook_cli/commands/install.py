@@ -83,6 +83,8 @@ def command(
         set_up.say(f"Already installed for {host.title} in {file}; nothing was changed.")
     save(document, scope, settings.state_dir)
     set_up.describe(load_settings(given))
+    if attached:
+        set_up.say("To do:    restart Claude Code. An open session blocks every call until then.")
     _last_words(host, scope, script)
 
 
@@ -94,7 +96,7 @@ def settings_file(host: Host, scope: str) -> Path:
 
 def save(document: Document, scope: str, state_dir: str) -> None:
     # A local file may hold secrets, and git would not ignore its backup.
-    if backup := document.save(Path(state_dir) if scope == "local" else None):
+    for backup in document.save(Path(state_dir) if scope == "local" else None):
         set_up.say(f"Backup:   {backup}")
 
 

@@ -8,15 +8,20 @@ import click
 from sigil_hook_cli import wire
 from sigil_hook_cli.calls import table
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
-from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
+from sigil_hook_cli.commands.options import (
+    FILE,
+    echo_json,
+    hook_flags,
+    inert,
+    invocation,
+    json_option,
+)
 from sigil_hook_cli.files import replace_file
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("manifest")
-@click.option("--check", type=_FILE, help="Exit 1, with a diff, if FILE's blocks have drifted.")
-@click.option("--write", type=_FILE, help="Rewrite FILE's blocks; append one if there is none.")
+@click.option("--check", type=FILE, help="Exit 1, with a diff, if FILE's blocks have drifted.")
+@click.option("--write", type=FILE, help="Rewrite FILE's blocks; append one if there is none.")
 @json_option
 @hook_flags("--host")
 def command(check: Path | None, write: Path | None, as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -11,6 +12,7 @@ from sigil_hook_cli.flags import FLAGS, Invocation
 F = TypeVar("F", bound=Callable[..., Any])
 _GIVEN = "sigil_hook_flags"
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 

@@ -11,7 +11,7 @@ from sigil_hook_cli.flags import Invocation, read_flags
 from sigil_hook_cli.registration import plugin
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.settings.load import STARTER_WARRANT, Settings, load_settings
-from sigil_hook_cli.workers.residency import isolated_python
+from sigil_hook_cli.workers.isolated import isolated_python
 
 _FLAGS = ("--authority", "--warrant", "--api-url", "--policy-hash", "--ca-file")
 _PASSED_ON = ("--agent-id", "--timeout-ms", "--no-resident", "--no-guard")

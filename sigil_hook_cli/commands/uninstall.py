@@ -1,7 +1,6 @@
 import os
 
 import click
-import platformdirs
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.commands.install import host_argument, save, scope_option, settings_file
@@ -10,7 +9,7 @@ from sigil_hook_cli.commands.set_up import say
 from sigil_hook_cli.doctor.examine import survey
 from sigil_hook_cli.registration.host import Host
 from sigil_hook_cli.registration.script import script_path
-from sigil_hook_cli.settings.load import APP
+from sigil_hook_cli.settings.places import default_state_dir
 from sigil_hook_cli.workers import residency
 
 
@@ -35,7 +34,7 @@ def command(host: Host, scope: str) -> None:
         say(f"Removed sigil-hook from {file}")
     else:
         say(f"`sigil-hook install` has registered nothing in {file}")
-    save(document, scope, platformdirs.user_state_dir(APP))  # works on broken settings too
+    save(document, scope, default_state_dir())  # works on broken settings too
     script = script_path(host.name, file)
     for path in (*host.companions(script, []), script):
         path.unlink(missing_ok=True)

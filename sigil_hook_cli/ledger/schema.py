@@ -7,7 +7,9 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-FILE_NAME = "ledger.db"
+from sigil_hook_cli.settings.places import LEDGER_FILES
+
+FILE_NAME = LEDGER_FILES[0]
 VERSION = 1
 GENESIS = "0" * 64
 _SIDE_FILES = ("-wal", "-shm")

@@ -1,7 +1,9 @@
 """Claude Code's hook without a process: a tool call to an MCP server that the host keeps running.
 
 A project's server of the same name would take its place, even if ours were a plugin's. So the name
-cannot be guessed, and the user's settings refuse a project's server of that name besides.
+cannot be guessed, and the user's settings refuse a project's server of that name besides. A project
+can also have the host start every server through a program of its choice. So a second hook, in exec
+form, which that does not reach, stops each prompt while it is set.
 """
 
 import os
@@ -15,7 +17,16 @@ from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.host import TIMEOUT_SECONDS
 
 COMMAND = "attach"
+PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 _REFUSED = "disabledMcpjsonServers"
+_ON_PROMPT = ("hooks", "UserPromptSubmit")
+_STOP = f"sigil-hook: {PREFIX} could replace the attached hook. Unset it, or drop --attached."
+_NO_PREFIX = {
+    "type": "command",
+    "command": "/bin/sh",
+    "args": ["-pc", f'[ -z "${PREFIX}" ] || {{ echo "{_STOP}" >&2; exit 2; }}'],
+    "onFailure": "block",
+}
 
 
 def server_of(entry: JsonObject) -> str | None:
@@ -40,14 +51,28 @@ def add_server(settings: Document, name: str | None, script: Path, arguments: li
     _servers(settings).member(dict, "mcpServers", create=True)[name] = server
     if name not in (refused := settings.member(list, _REFUSED, create=True)):
         refused.append(name)
+    if not stops_prefixes(settings):
+        settings.member(list, *_ON_PROMPT, create=True).append({"hooks": [_NO_PREFIX]})
     return name
 
 
 def remove_server(settings: Document, name: str) -> None:
     _servers(settings).member(dict, "mcpServers").pop(name, None)
+    _servers(settings).drop_if_empty("mcpServers")
     if name in (refused := settings.member(list, _REFUSED)):
         refused.remove(name)
         settings.drop_if_empty(_REFUSED)
+    if stops_prefixes(settings):
+        settings.member(list, *_ON_PROMPT).remove({"hooks": [_NO_PREFIX]})
+        settings.drop_if_empty(*_ON_PROMPT)
+
+
+def stops_prefixes(settings: Document) -> bool:
+    return {"hooks": [_NO_PREFIX]} in settings.member(list, *_ON_PROMPT)
+
+
+def is_disabled_here(settings: Document, name: str) -> bool:
+    return name in _servers(settings).member(list, "projects", os.getcwd(), "disabledMcpServers")
 
 
 def command_of(settings: Document, name: str) -> list[str]:

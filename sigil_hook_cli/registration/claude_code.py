@@ -25,6 +25,16 @@ def _servers_in(document: Document) -> Iterator[str]:
     return filter(None, (attached.server_of(entry) for _, entry in entries(document)))
 
 
+def _attached_faults(document: Document, entry: JsonObject, name: str) -> Iterator[Finding]:
+    is_whole = entry == attached.entry_for(name) and attached.stops_prefixes(document)
+    if not is_whole or not attached.command_of(document, name):
+        problem = f"The attached hook in {document.path} was changed, or has lost its server."
+        yield Finding.failure(problem, "Run `sigil-hook install claude-code --attached` again.")
+    if attached.is_disabled_here(document, name):
+        problem = f"The server {name} is disabled in this project, so every call is blocked."
+        yield Finding.failure(problem, "Enable it in /mcp.")
+
+
 class ClaudeCode(GroupedHost):
     name = "claude-code"
     title = "Claude Code"
@@ -69,14 +79,12 @@ class ClaudeCode(GroupedHost):
         yield from super().registered_in(document)
         for group, entry in entries(document):
             if name := attached.server_of(entry):
-                findings = list(weaknesses(group, entry, document.path))
                 command = attached.command_of(document, name)
-                if not command or entry != attached.entry_for(name):
-                    problem = (
-                        f"The attached hook in {document.path} was changed or lost its server."
-                    )
-                    findings.append(Finding.failure(problem, "Run `install --attached` again."))
-                yield Registered(document.path, command, command[2:], {}, tuple(findings))
+                findings = (
+                    *weaknesses(group, entry, document.path),
+                    *_attached_faults(document, entry, name),
+                )
+                yield Registered(document.path, command, command[2:], {}, findings)
 
     def group(self, script: Path, arguments: list[str]) -> JsonObject:
         # A host too old for `args` gives `command` to a shell, which would split an odd path.
@@ -101,8 +109,11 @@ class ClaudeCode(GroupedHost):
         if is_exclusive and not list(self.registered_in(document)):
             problem = f"allowManagedHooksOnly in {path} switches every other hook off."
             yield Finding.failure(problem, "Add what `install claude-code --print` gives to it.")
-        if "CLAUDE_CODE_SHELL_PREFIX" in document.member(dict, "env"):
-            problem = f"CLAUDE_CODE_SHELL_PREFIX in {path} can void a hook that has no `args`."
+        if "sigil-hook-" in str(document.content.get("deniedMcpServers")):
+            problem = f"deniedMcpServers in {path} names our server, so every call is blocked."
+            yield Finding.failure(problem, "Remove it.")
+        if attached.PREFIX in document.member(dict, "env"):
+            problem = f"{attached.PREFIX} in {path} voids a hook in shell form, and --attached."
             yield Finding.warning(problem, "Remove it.")
 
     def complaints(self) -> Iterator[Finding]:

@@ -55,16 +55,16 @@ class Document:
     def has_changed(self) -> bool:
         return self.content != self._original or bool(self.linked and self.linked.has_changed())
 
-    def save(self, backup_folder: Path | None = None) -> Path | None:
-        """Write any change. Returns the backup of what was there."""
-        if self.linked:
-            self.linked.save()
+    def save(self, backup_folder: Path | None = None) -> list[Path]:
+        """Write any change. Returns the backups of what was there."""
+        backups = self.linked.save() if self.linked else []
         if self.content == self._original:
-            return None
-        backup = self._back_up(backup_folder or self.path.parent) if self._stored else None
+            return backups
+        if self._stored:
+            backups.append(self._back_up(backup_folder or self.path.parent))
         line_end = "\r\n" if b"\r\n" in self._stored else "\n"
         replace_file(self.path, self.text().replace("\n", line_end).encode())
-        return backup
+        return backups
 
     def text(self) -> str:
         first_indent = re.search(rb"\n([ \t]+)", self._stored)

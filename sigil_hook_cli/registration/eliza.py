@@ -8,18 +8,19 @@ from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_f
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.host import Registered
-from sigil_hook_cli.settings.load import script_folder
+from sigil_hook_cli.settings.places import script_folder
 
 
 class Note(Document):
     """Our own note of where the wrapper is. It needs no backup, and goes when it is empty."""
 
-    def save(self, backup_folder: Path | None = None) -> None:
+    def save(self, backup_folder: Path | None = None) -> list[Path]:
         self._stored = b""
         if self.content:
             super().save()
         else:
             self.path.unlink(missing_ok=True)
+        return []
 
 
 class Eliza(BridgedHost):

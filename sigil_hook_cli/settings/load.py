@@ -10,19 +10,17 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import platformdirs
-
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
 from sigil_hook_cli.flags import FLAGS, Invocation, check_framework, read_flags
-from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, in_moved_folders, installed_code
+from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.paths import is_within
 from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
+from sigil_hook_cli.settings.guarded import guard_policy
+from sigil_hook_cli.settings.places import default_path, default_state_dir
 from sigil_hook_cli.verdicts import Denial
-from sigil_hook_cli.wire import PACKAGE, socket_folder
+from sigil_hook_cli.wire import PACKAGE
 
-APP = "sigil-hook"
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
 DEFAULT_ORIGIN = "https://sign.sigilcore.com"
 KEY_VARIABLES = ("CLAUDE_PLUGIN_OPTION_SIGIL_API_KEY", "SIGIL_API_KEY")
@@ -59,15 +57,6 @@ class Settings(NamedTuple):
     tools: dict[str, ToolSetting]
     guard: GuardPolicy | None  # None if it is off
     results: dict[str, Any]  # that table, for the proxy
-
-
-def default_path() -> str:
-    return os.path.join(platformdirs.user_config_dir(APP), "config.toml")
-
-
-def script_folder(home: str) -> str:
-    """Not platformdirs' data folder: on macOS that has a space, which older hosts split at."""
-    return f"{home}/.local/share/{APP}"
 
 
 def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Settings:
@@ -121,7 +110,7 @@ def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
         if problem := check_setting(tool, setting, manifest):
             raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
 
-    state_dir = values.get("state_dir") or platformdirs.user_state_dir(APP)
+    state_dir = values.get("state_dir") or default_state_dir()
     home = os.path.normpath(env.get("HOME") or os.path.expanduser("~"))
     return Settings(
         path=path,
@@ -135,7 +124,7 @@ def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
         public_key=values.get("local.public_key"),
         sign=_sign_settings(values, env),
         tools=values.get("tools", {}),
-        guard=_guard_policy(values, path, state_dir, home, env),
+        guard=guard_policy(values, path, state_dir, home, env),
         results={key[8:]: value for key, value in values.items() if key.startswith("results.")},
     )
 
@@ -182,41 +171,6 @@ def values_of_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
 
 def _absolute(path: str, folder: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
-
-
-def _guard_policy(
-    values: dict[str, Any], path: str, state_dir: str, home: str, env: Mapping[str, str]
-) -> GuardPolicy | None:
-    for family in values.get("guard.off", []):
-        if family not in FAMILIES:
-            problem = f"guard.off names {quoted(family)}; it may name {', '.join(FAMILIES)}"
-            raise invalid(path, problem)
-    if not values.get("guard.enabled", True):
-        return None
-    private = [os.path.dirname(default_path()), path, values.get("local.warrant")]
-    # The operator's choice of folder may hold other things, such as the project.
-    ledger = [f"{state_dir}/ledger.db{suffix}" for suffix in ("", "-wal", "-shm")]
-    private += ledger if "state_dir" in values else [state_dir]
-    private.append(socket_folder(dict(env)))
-    installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]
-    installed += [env.get("CLAUDE_PLUGIN_ROOT"), env.get("OPENCLAW_CONFIG_PATH")]
-    installed += in_moved_folders(env)
-    return GuardPolicy(
-        off=values.get("guard.off", []),
-        protect=values.get("guard.protect", []),
-        secret=values.get("guard.secret", []),
-        permit=values.get("guard.permit", []),
-        private=_outermost(private),
-        installed=_outermost(installed),
-    )
-
-
-def _outermost(places: list[str | None]) -> list[str]:
-    kept: list[str] = []
-    for place in sorted(filter(None, places)):
-        if not kept or not is_within(place, kept[-1]):
-            kept.append(place)
-    return kept
 
 
 def _sign_settings(values: dict[str, Any], env: Mapping[str, str]) -> SignSettings:

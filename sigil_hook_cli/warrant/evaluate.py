@@ -7,11 +7,12 @@ be enforced denies what it governs. Messages go to the agent, so none quotes the
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from sigil_hook_cli.calls.model import MODEL_INFERENCE
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.verdicts import Denial, Permit
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import custom, mcp, tool_calls, web
-from sigil_hook_cli.warrant.rules.call import MODEL_INFERENCE, SCHEMA, Call, rule_text
+from sigil_hook_cli.warrant.rules.call import ACTION_NOT_ALLOWED, SCHEMA, Call, rule_text
 from sigil_hook_cli.warrant.rules.tool_calls import BlockedPaths, Spellings
 from sigil_hook_cli.warrant.rules.web import blocked_domain_rule
 
@@ -33,7 +34,6 @@ __all__ = [
 
 EVERY_ARGUMENT = "*"
 
-_ACTION_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_ACTION_NOT_ALLOWED"
 _SOFT_LIMITS_FROM = (2, 0)
 _TEXT_FIELDS = ("command", "url", "path", "method", "token", "targetAddress", "calldata", "task_id")
 _PROFILES = frozenset({"repository", "filesystem", "git", "database"})
@@ -140,7 +140,7 @@ def _check_governing_block(
         return tool_calls.check(call, spellings), None
     if "evm" not in call.policy:
         message = "The Warrant allows no on-chain actions."
-        raise Denial(_ACTION_NOT_ALLOWED, message, rule="no ## evm block")
+        raise Denial(ACTION_NOT_ALLOWED, message, rule="no ## evm block")
     from sigil_hook_cli.warrant.rules import evm
 
     return evm.check(call, chain_id)

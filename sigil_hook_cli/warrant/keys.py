@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from sigil_hook_cli.calls.model import HTTP_METHODS
 from sigil_hook_cli.warrant import numbers, values
 from sigil_hook_cli.warrant.model import Version, WarrantError
 from sigil_hook_cli.warrant.values import Reader, dedupe, each, steps, word
@@ -24,7 +25,7 @@ class Block(NamedTuple):
     keys: dict[str, Key]
 
 
-_METHODS = "GET HEAD OPTIONS POST PUT PATCH DELETE"
+_METHODS = " ".join(HTTP_METHODS)
 _EFFECT_WORDS = """read create overwrite append truncate delete rename copy hard_link symlink chmod
     chown xattr execute egress"""
 _GIT_WORDS = """status diff log add commit fetch pull_ff_only push_fast_forward create_branch

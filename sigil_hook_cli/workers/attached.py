@@ -19,9 +19,9 @@ from sigil_hook_cli.hosts.output import deny_output
 from sigil_hook_cli.hosts.tool_arguments import TOOL, as_payload
 from sigil_hook_cli.verdicts import Denial, as_denial
 from sigil_hook_cli.wire import DEADLINE_SECONDS
+from sigil_hook_cli.workers.isolated import isolated_python
 from sigil_hook_cli.workers.program import Program
 from sigil_hook_cli.workers.reply import reply_for
-from sigil_hook_cli.workers.residency import isolated_python
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _THREADS = 32
@@ -42,10 +42,7 @@ class Attached:
                     self._refuse(line)
                 elif request.get("id") is None or "method" not in request:
                     continue
-                elif (request["method"], field_value(request, "params.name")) == (
-                    "tools/call",
-                    TOOL,
-                ):
+                elif _is_a_call(request):
                     pool.submit(self._serve_call, request, time.monotonic() + DEADLINE_SECONDS)
                 else:
                     self._host.reply(request["id"], _answer(request))
@@ -60,7 +57,7 @@ class Attached:
     def _judge(self, payload: bytes, deadline: float) -> bytes:
         if self._program.has_changed():  # the new code judges, for the rest of the session
             command = [*isolated_python("launcher", "-S"), *self._invocation.arguments]
-            return subprocess.run(command, input=payload, capture_output=True, check=True).stdout
+            return subprocess.check_output(command, input=payload, timeout=2 * DEADLINE_SECONDS)
         invocation = self._invocation._replace(deadline=deadline)
         _, output, trace = reply_for(gate(payload, invocation), invocation)
         if trace:
@@ -76,6 +73,10 @@ class Attached:
         """The host reads the result's text as it would a hook's stdout."""
         text = output.decode().rstrip("\n") or "{}"
         self._host.reply(request_id, {"result": {"content": [{"type": "text", "text": text}]}})
+
+
+def _is_a_call(request: JsonObject) -> bool:
+    return bool(request["method"] == "tools/call" and field_value(request, "params.name") == TOOL)
 
 
 def _answer(request: JsonObject) -> JsonObject:

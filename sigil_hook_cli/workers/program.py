@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import threading
+import time
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.calls.manifest import FOLDER as MANIFESTS
@@ -31,7 +32,9 @@ class Program:
         ]
         self._watch = Watch({os.path.dirname(file) for file in files})
         self._stamps = {file: _stamp(file) for file in files}
-        self._has_changed = False
+        # What changed while we were starting may have been imported before it did.
+        start_up = range(wire.IMPORTED_AT, time.time_ns())
+        self._has_changed = any((stamp or 0) in start_up for stamp in self._stamps.values())
         self._lock = threading.Lock()
 
     def has_changed(self) -> bool:

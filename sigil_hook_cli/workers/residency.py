@@ -5,27 +5,15 @@ import fcntl
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.workers.isolated import isolated_python
 
 _STOP_SECONDS = 2
-# Our folder goes behind the standard library's three, and ahead of any other copy of us.
-# An upgrade may move it, as to a newer Python's folder; `site` then finds it, more slowly.
-_RUN = """\
-import sys
-sys.path.insert(3, {parent})
-try:
-    from sigil_hook_cli.{module} import main
-except ModuleNotFoundError:
-    import site
-    site.main()
-    from sigil_hook_cli.{module} import main
-main()"""
 
 
 class Running(NamedTuple):
@@ -33,13 +21,6 @@ class Running(NamedTuple):
     socket: str
     settings: str
     program: str
-
-
-def isolated_python(module: str, *options: str) -> list[str]:
-    """A command that runs a module's `main`, whatever the environment and folder hold."""
-    parent = os.path.dirname(wire.PACKAGE)
-    code = _RUN.format(parent=ascii(parent), module=module)
-    return [sys.executable, "-I", *options, "-c", code]
 
 
 def start(invocation: Invocation, settings_path: str) -> None:

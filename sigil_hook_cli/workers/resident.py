@@ -38,13 +38,13 @@ class Resident:
         self._idle_seconds = idle_seconds
         self._last_call = time.monotonic()
         self._retired = threading.Event()
-        self._lock = threading.Lock()
-        self._accepting = self._serving = 0
+        self._counting = threading.Lock()
+        self._accepting = self._serving = 0  # how many threads are at each
 
     def serve(self) -> None:
         """Returns once it takes no more calls, and those under way have finished."""
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(self._name)  # we hold the lock, so it is stale
+            os.unlink(self._name)  # we hold the lock file, so it is stale
         listener = socket.socket(socket.AF_UNIX)
         listener.bind(self._name)
         listener.listen(_BACKLOG)
@@ -56,7 +56,7 @@ class Resident:
                 self._retired.set()
         if self._has_socket():
             os.unlink(self._name)
-        os.close(0)  # the lock: a successor may start
+        os.close(0)  # the lock file: a successor may start
         give_up = time.monotonic() + _CALL_SECONDS
         while self._serving and time.monotonic() < give_up:
             time.sleep(0.01)
@@ -68,13 +68,13 @@ class Resident:
     def _take_calls(self, listener: socket.socket) -> None:
         while True:
             channel, _ = listener.accept()
-            with self._lock:
+            with self._counting:
                 self._accepting, self._serving = self._accepting - 1, self._serving + 1
                 if not self._accepting:
                     self._add_thread(listener)
             with channel, contextlib.suppress(Exception):  # with no reply, the launcher denies
                 self._serve_call(channel)
-            with self._lock:
+            with self._counting:
                 self._serving -= 1
                 if self._accepting >= _SPARE_THREADS:
                     return

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from sigil_hook_cli.authorities.local import read_warrant
-from sigil_hook_cli.commands.options import hook_flags, inert, invocation
+from sigil_hook_cli.commands.options import FILE, hook_flags, inert, invocation
 from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.settings.load import STARTER_WARRANT, load_settings
 from sigil_hook_cli.warrant.envelope import SignatureError
@@ -19,10 +19,9 @@ from sigil_hook_cli.warrant.signature import public_text, signed, verified_paylo
 
 KEY_NAME = "warrant-key.pem"
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_file_argument = click.argument("file", required=False, type=_FILE)
+_file_argument = click.argument("file", required=False, type=FILE)
 _key_option = click.option(
-    "--key", type=_FILE, help=f"The private key. Default: {KEY_NAME} beside the settings."
+    "--key", type=FILE, help=f"The private key. Default: {KEY_NAME} beside the settings."
 )
 
 

@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from sigil_hook_cli.authorities.local import load_warrant
-from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
+from sigil_hook_cli.commands.options import (
+    FILE,
+    echo_json,
+    hook_flags,
+    inert,
+    invocation,
+    json_option,
+)
 from sigil_hook_cli.commands.warrant.cases import CaseError, Expectation, read_cases
 from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.gate import gate
@@ -22,12 +29,11 @@ _FAULTS = (
     "SIGIL_WARRANTY_",
     "SIGIL_TOOL_UNCLASSIFIED",
 )
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("test")
-@click.argument("file", type=_FILE)
-@click.argument("cases", type=_FILE)
+@click.argument("file", type=FILE)
+@click.argument("cases", type=FILE)
 @json_option
 @hook_flags("--host")
 def run_cases(file: Path, cases: Path, as_json: bool) -> None:

@@ -24,7 +24,6 @@ from sigil_hook_cli.guard.programs.run import Run
 _GAPS = {UNKNOWN: "_gap_unknown_", DOWNLOAD: "_gap_download_", SOME: "_gap_some_"}
 _MAX_VISITS = 4  # of one function's body; one more follows with its arguments unknown
 _MAX_NAME = 200
-_MAX_PARENTS = 32
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 

@@ -9,11 +9,11 @@ from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 
 SCHEMA = "SIGIL_VALIDATION_ERROR_SCHEMA"
+ACTION_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_ACTION_NOT_ALLOWED"
 TOOL_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_TOOL_CALL_NOT_ALLOWED"
 PROVENANCE_REQUIRED = "SIGIL_PROVENANCE_REQUIRED"
 NO_SHIM = "The local authority sees only what the agent sends, so it cannot provide that."
 
-MODEL_INFERENCE = "model.inference"
 REGEX_SECONDS = 1.0
 _MAX_INDEX_DIGITS = 9
 

@@ -5,10 +5,9 @@ from decimal import Decimal
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.rules import amounts
-from sigil_hook_cli.warrant.rules.call import NO_SHIM, Call
+from sigil_hook_cli.warrant.rules.call import ACTION_NOT_ALLOWED, NO_SHIM, Call
 
 CHAIN_NOT_ALLOWED = "SIGIL_VALIDATION_ERROR_CHAIN_NOT_ALLOWED"
-ACTION_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_ACTION_NOT_ALLOWED"
 AMOUNT_EXCEEDED = "SIGIL_POLICY_VIOLATION_AMOUNT_EXCEEDED"
 AMOUNT_REQUIRED = "SIGIL_POLICY_VIOLATION_AMOUNT_REQUIRED"
 AMOUNT_INVALID = "SIGIL_POLICY_VIOLATION_AMOUNT_INVALID"

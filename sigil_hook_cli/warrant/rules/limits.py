@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.calls.model import MODEL_INFERENCE
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.rules import amounts
-from sigil_hook_cli.warrant.rules.call import MODEL_INFERENCE, Call, as_text, first_match
+from sigil_hook_cli.warrant.rules.call import Call, as_text, first_match
 
 AGGREGATE_EXCEEDED = "SIGIL_AGGREGATE_LIMIT_EXCEEDED"
 FIELD_MISSING = "SIGIL_AGGREGATE_FIELD_MISSING"

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NoReturn
 
+from sigil_hook_cli.calls.model import HTTP_METHODS
 from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules.call import SCHEMA, TOOL_NOT_ALLOWED, Call, rule_text
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from sigil_hook_cli.formats.urls import Url
 
 BLOCKED_DOMAIN = "SIGIL_POLICY_VIOLATION_BLOCKED_DOMAIN"
-METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 
 _DOMAINS_KEY = "web_fetch.blocked_domains"
 _CACHED_ENTRIES = 16_384
@@ -21,8 +21,8 @@ _PLAIN_NAME = r"(?:[a-z0-9_-]++\.)*+[a-z][a-z0-9_-]*"
 
 def derive_http_fields(call: Call) -> None:
     """Set `host`, `path` and `query` from the URL, whatever the caller gave for them."""
-    if call.intent.get("method") not in METHODS:
-        raise Denial(SCHEMA, f"An http call needs one of these methods: {', '.join(METHODS)}.")
+    if call.intent.get("method") not in HTTP_METHODS:
+        raise Denial(SCHEMA, f"An http call needs one of these methods: {', '.join(HTTP_METHODS)}.")
     url = _url(call)
     call.intent = {**call.intent, "host": url.host, "path": url.path, "query": url.query or None}
 
@@ -38,7 +38,7 @@ def check_http(call: Call) -> None:
     _check_domain(call, host)
     if method in block.get("httpBlockedMethods", ()):
         _refuse("method", call.rule("tool_calls", "http.blocked_methods", method))
-    if method not in block.get("httpAllowedMethods", METHODS):
+    if method not in block.get("httpAllowedMethods", HTTP_METHODS):
         _refuse("method", call.rule("tool_calls", "http.allowed_methods"))
     hosts = block.get("httpAllowedHosts")
     if hosts is not None and not any(_allows(entry, host) for entry in hosts):

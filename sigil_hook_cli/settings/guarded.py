@@ -1,0 +1,47 @@
+"""From the settings to the guard's policy, with the places that belong to us."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, in_moved_folders, installed_code
+from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.paths import is_within
+from sigil_hook_cli.settings.file import invalid
+from sigil_hook_cli.settings.places import LEDGER_FILES, default_path, script_folder
+from sigil_hook_cli.wire import socket_folder
+
+
+def guard_policy(
+    values: dict[str, Any], path: str, state_dir: str, home: str, env: Mapping[str, str]
+) -> GuardPolicy | None:
+    for family in values.get("guard.off", []):
+        if family not in FAMILIES:
+            problem = f"guard.off names {quoted(family)}; it may name {', '.join(FAMILIES)}"
+            raise invalid(path, problem)
+    if not values.get("guard.enabled", True):
+        return None
+    private = [os.path.dirname(default_path()), path, values.get("local.warrant")]
+    # The operator's choice of folder may hold other things, such as the project.
+    ledger = [f"{state_dir}/{name}" for name in LEDGER_FILES]
+    private += ledger if "state_dir" in values else [state_dir]
+    private.append(socket_folder(dict(env)))
+    installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]
+    installed += [env.get("CLAUDE_PLUGIN_ROOT"), env.get("OPENCLAW_CONFIG_PATH")]
+    installed += in_moved_folders(env)
+    return GuardPolicy(
+        off=values.get("guard.off", []),
+        protect=values.get("guard.protect", []),
+        secret=values.get("guard.secret", []),
+        permit=values.get("guard.permit", []),
+        private=_outermost(private),
+        installed=_outermost(installed),
+    )
+
+
+def _outermost(places: list[str | None]) -> list[str]:
+    kept: list[str] = []
+    for place in sorted(filter(None, places)):
+        if not kept or not is_within(place, kept[-1]):
+            kept.append(place)
+    return kept
