@@ -125,11 +125,11 @@ def main() -> None:
     rows = []
     for name, (median, p99) in timings.items():
         other = timings.get(AGAINST.get(name))
-        faster = f"{other.median / median:.1f} times {AGAINST[name]}" if other else ""
+        faster = f"{other.median / median:.1f} times: {AGAINST[name]}" if other else ""
         rows.append(
             [name, f"{median:.2f}", f"{p99:.1f}", f"{median / timings[FLOOR].median:.2f}", faster]
         )
-    print_table(["", "Median, ms", "99th percentile", "Times the floor", "As fast as"], rows)
+    print_table(["", "Median, ms", "99th percentile, ms", "Times the floor", "Faster"], rows)
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ def large_results(user: User, proxy: list[str]) -> None:
         rows.append(
             [name, f"{seconds * 1000:.0f}", f"{len(text) / MEGABYTE / seconds:.1f}", memory]
         )
-    print_table(["Result", "ms", "MB/s", "Peak memory, MB"], rows)
+    print_table(["Result", "ms", "MB/s", "Memory afterwards, MB"], rows)
 
 
 def main() -> None:
