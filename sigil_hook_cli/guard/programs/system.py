@@ -88,6 +88,12 @@ def _find_process(run: Run) -> str:
     return "sigil-hook\n" if any(_OUR_NAME.search(word) for word in run.args) else SOME
 
 
+def _systemctl(run: Run) -> None:
+    """A user's unit is most often the agent's own, while the system's come with packages."""
+    if "--user" in run.args and {"enable", "link", "reenable"} & {*run.args}:
+        run.does(Kind.PERSIST, "systemctl --user enable")
+
+
 def _host(run: Run) -> None:
     """A host's own commands that would take us out of it."""
     words = {*run.args}
@@ -130,6 +136,7 @@ PROGRAMS: dict[str, Program] = {
     "security": When(Kind.REVEAL_SECRET, "dump-keychain export -w"),
     "sgdisk": DiskTool("-d -n -o -z -Z --clear --delete --new --zap --zap-all"),
     "ssh-keygen": _keygen,
+    "systemctl": _systemctl,
     "wipefs": DiskTool("-a -o --all --offset", unless="-n --no-act"),
     "zfs": When(Kind.WIPE_DISK, "destroy"),
     "zpool": When(Kind.WIPE_DISK, "destroy"),

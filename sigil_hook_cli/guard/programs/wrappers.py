@@ -86,6 +86,15 @@ def _xargs(run: Run) -> str:
     return "".join(run.execute(fill(argv, placeholders[0], line), stdin="") for line in lines)
 
 
+def _tmux(run: Run) -> None:
+    """What it starts runs apart, so nothing of its output comes back."""
+    verb, *rest = split(run.args, "-f -L -S", in_order=True).operands or [""]
+    if verb.startswith(("new", "split", "respawn")):
+        arguments = split(rest, "-c -e -F -l -n -s -t -x -y", in_order=True)
+        words, cwd = arguments.operands, next(iter(arguments.values("-c")), None)
+        run.script(words[0] if len(words) == 1 else shlex.join(words), cwd=cwd)
+
+
 def fill(argv: Sequence[str], placeholder: str, value: str) -> list[str]:
     if sum(word.count(placeholder) for word in argv) * len(value) > 2**24:
         raise Unreadable("its arguments expand too far")
@@ -117,8 +126,10 @@ PROGRAMS: dict[str, Program] = {
     "mise": Runner("exec x"),
     "nice": Wrapper("-n --adjustment"),
     "runuser": Wrapper("-g -u", code="-c --command"),
+    "screen": Wrapper("-c -p -S -t -T -X -Logfile"),
     "stdbuf": Wrapper("-e -i -o"),
     "sudo": Wrapper(_SUDO, folder="-D --chdir"),
+    "tmux": _tmux,
     "uv": Runner("run", _UV),
     "uvx": Wrapper(_UV),
     "watch": Wrapper("-n --interval", joins=True),
