@@ -4,6 +4,7 @@ bytes > strict JSON > classify > project, digest > intents > authority > guard >
 """
 
 import contextlib
+import functools
 import time
 from typing import NamedTuple
 
@@ -75,12 +76,12 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
         case.follows, case.session = earlier.seq, earlier.details["call"]["task_id"]
         case.call = call = call._replace(task_id=case.session or call.task_id)
     if settings.authority == "sign":
-        ruling = _ask_sign(call, case, earlier)
+        ruling = _ask_sign(call, paths, case, earlier)
     else:
         ruling = _ask_warrant(call, paths, case)
 
     case.stage = "guard"
-    ruling = ruling.held_by(_ask_guard(call, case))
+    ruling = ruling.held_by(_ask_guard(call, paths, case))
 
     case.stage = "ledger"
     if earlier:
@@ -90,13 +91,14 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     return ruling
 
 
-def _ask_sign(call: Call, case: Case, earlier: handoff.Earlier | None) -> Ruling:
+def _ask_sign(call: Call, paths: Resolver, case: Case, earlier: handoff.Earlier | None) -> Ruling:
     if case.dry_run:
         raise Denial(NOT_ASKED, "A dry run does not ask Sign.")
     from sigil_hook_cli.authorities import sign  # httpx is slow to import
 
     permit = earlier and sign.reuse(earlier.details, call, case)
-    return Ruling(permit or sign.decide(call, case, meanwhile=lambda: _ask_guard(call, case)))
+    meanwhile = functools.partial(_ask_guard, call, paths, case)
+    return Ruling(permit or sign.decide(call, case, meanwhile))
 
 
 def _ask_warrant(call: Call, paths: Resolver, case: Case) -> Ruling:
@@ -107,10 +109,10 @@ def _ask_warrant(call: Call, paths: Resolver, case: Case) -> Ruling:
     return Ruling.of(local.decide(warrant, call, case.settings.manifest, paths, case.clock))
 
 
-def _ask_guard(call: Call, case: Case) -> Denial | None:
+def _ask_guard(call: Call, paths: Resolver, case: Case) -> Denial | None:
     """It looks only once, which may be while Sign's answer is on its way."""
-    if case.settings.guard and case.paths and case.finding is None:
-        case.finding = guard.check(call, case.paths, case.settings.guard, case.warrant)
+    if case.settings.guard and case.finding is None:
+        case.finding = guard.check(call, paths, case.settings.guard, case.warrant)
     return case.finding.denial if case.finding else None
 
 

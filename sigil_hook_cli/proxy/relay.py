@@ -40,7 +40,7 @@ class Waiting:
     heard: float = field(default_factory=time.monotonic)
     is_forwarded: bool = False
     call: Authorized | None = None
-    covered: Authorized | None = None  # the same, if its result has a policy
+    is_covered: bool = False  # its result has a policy
     has_scanner: bool = False
 
 
@@ -94,7 +94,7 @@ class Relay:
     def _take_answer(self, line: Line, waiting: Waiting) -> None:
         if waiting.call and field_value(line.message, "result.resultType") == "input_required":
             self._unfinished[_identity(waiting.request["params"])] = waiting.call
-        if waiting.covered is None:
+        if not waiting.is_covered:
             self.client.write(line.raw)
         elif waiting.has_scanner:
             self.in_background(self._disclose, line, waiting)
@@ -126,21 +126,20 @@ class Relay:
 
     def _authorize(self, line: Line, waiting: Waiting) -> None:
         params = waiting.request.get("params")
-        call = None
         try:
-            call = self._continued(params)
-            call = waiting.call = call or authorize(
+            waiting.call = self._continued(params) or authorize(
                 params, self.server_id, self._task_id, self.invocation
             )
-            if policy := call.policy():
+            if policy := waiting.call.policy():
                 if field_value(params, "task") is not None:
                     raise Denial(
                         NO_POLICY, "A task's result cannot be inspected; call it directly."
                     )
-                waiting.covered, waiting.has_scanner = call, "scanner" in policy.payload["policy"]
+                waiting.is_covered = True
+                waiting.has_scanner = "scanner" in policy.payload["policy"]
         except Exception as error:
-            if call:
-                withhold(call, INVALID)
+            if waiting.call:
+                withhold(waiting.call, INVALID)
             if self._waiting.pop(waiting.request["id"], None):
                 self._refuse(waiting, as_denial(error))
         else:
@@ -162,12 +161,12 @@ class Relay:
         return self._waiting.pop(request_id, None) if waiting and waiting.is_forwarded else None
 
     def _disclose(self, line: Line, waiting: Waiting) -> None:
-        assert waiting.covered
+        assert waiting.call
         for path in ("result.taskId", "result.task.taskId"):
             if isinstance(task := field_value(line.message, path), str):
                 self._hidden_tasks.add(task)
         try:
-            self.client.write(disclose(line, waiting.covered, self.env))
+            self.client.write(disclose(line, waiting.call, self.env))
         except Exception as error:
             self._refuse(waiting, as_denial(error))
 
@@ -203,9 +202,9 @@ class Relay:
 
     def _abandon(self, request_id: Any, reason: str) -> Waiting | None:
         waiting = self._waiting.pop(request_id, None)
-        if waiting and waiting.covered:
+        if waiting and waiting.call and waiting.is_covered:
             self._abandoned.add(request_id)
-            withhold(waiting.covered, reason)
+            withhold(waiting.call, reason)
         return waiting
 
     def _refuse(self, waiting: Waiting, denial: Denial) -> None:
