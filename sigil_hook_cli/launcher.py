@@ -54,8 +54,12 @@ def _answer(arguments: list[str]) -> None:
     except OSError:
         posix._exit(2)
     # A host reads the output, and a program the status.
-    has_failed = verdict != wire.ALLOW and wire.flag_value(arguments, "--host") == wire.PROGRAM_HOST
+    has_failed = verdict != wire.ALLOW and _is_check(arguments)
     posix._exit(has_failed)  # skips the interpreter's clean-up, a tenth of the call
+
+
+def _is_check(arguments: list[str]) -> bool:
+    return wire.flag_value(arguments, "--host") == wire.PROGRAM_HOST
 
 
 def _is_for_a_person(arguments: list[str]) -> bool:
@@ -91,7 +95,7 @@ def _judge(arguments: list[str]) -> tuple[str, bytes]:
     resident = None if "--no-resident" in arguments else _connect(arguments, env, cwd)
     reply = _ask_resident(resident, request) if resident else None
     match reply or _ask_child(request):
-        case (wire.ALLOW, bytes(output), bytes(trace)):
+        case (wire.ALLOW, bytes(output), bytes(trace)) if bool(output) == _is_check(arguments):
             verdict = wire.ALLOW
         case (wire.DENY, bytes(output), bytes(trace)) if output.startswith(b"{"):
             verdict = wire.DENY

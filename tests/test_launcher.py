@@ -75,7 +75,9 @@ def test_a_worker_killed_or_stopped_mid_call(user, sign, resident, blow, code):
     assert len(sign.requests) == 1
 
 
-@pytest.mark.parametrize("reply", [None, (), (wire.ALLOW,), (wire.DENY, b"", b""), "allow", 0])
+@pytest.mark.parametrize(
+    "reply", [None, (), (wire.ALLOW,), (wire.ALLOW, b"{}", b""), (wire.DENY, b"", b""), "allow", 0]
+)
 def test_nonsense_from_a_worker_is_a_denial(user, reply):
     def answer():
         channel, _ = listener.accept()

@@ -59,11 +59,15 @@ def reuse(earlier: JsonObject, call: Call, case: Case) -> Permit | None:
     _, policy_hash = credentials(case.settings.sign)
     asked = [part["intent"] for part in earlier["call"]["parts"]]
     is_same = earlier["policy_hash"] == policy_hash and asked == [x.intent for x in call.parts]
-    if not is_same or earlier["manifest"]["name"] == "cowork" or "evidence" not in earlier:
+    evidence = earlier.get("evidence", [])
+    if not is_same or earlier["manifest"]["name"] == "cowork" or len(evidence) != len(asked):
         return None
-    case.policy_hash, case.evidence = policy_hash, earlier["evidence"]
+    permits = [verify_evidence(answer).permit for answer in evidence]
+    if not all(permits):
+        return None
+    case.policy_hash, case.evidence = policy_hash, evidence
     case.response_policy = earlier.get("response_policy")
-    return verify_evidence(case.evidence[0]).permit
+    return permits[0]
 
 
 def _waiver(answer: Answer, denial: Denial, part: Part, case: Case) -> Waiver:

@@ -25,7 +25,7 @@ def sources(use: ToolUse, tool_class: ToolClass, manifest: Manifest) -> list[Jso
     inputs = _readings(use.input, tool_class) if is_programs_tool else [use.input]
     if tool_class.effect == "evm":
         return [given | evm.describe(tool_class.action, given) for given in inputs]
-    if isinstance(commands := use.input.get("commands"), str) and is_programs_tool:
+    if tool_class.name == "Commands" and isinstance(commands := use.input.get("commands"), str):
         with contextlib.suppress(strict_json.JsonError):  # LangChain's shell reads it as a list
             listed = strict_json.parse(commands.encode(), max_bytes=MAX_PAYLOAD_BYTES)
             inputs += [use.input | {"commands": listed}] if isinstance(listed, list) else []

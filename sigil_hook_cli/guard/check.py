@@ -36,7 +36,8 @@ def check(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
             seen += effects
             denial = _by_rules(effects, Rules(where, policy), deadline)
             # A file tool's path has just been put to the Warrant itself.
-            if warrant and not denial and part.effect != "write":
+            is_judged = (part.effect, part.intent["action"]) == ("write", "file_write")
+            if warrant and not denial and not is_judged:
                 denial = _by_warrant(effects, where, warrant, deadline)
         except Unreadable as problem:
             message = f"The guard cannot follow this command: {problem}."
