@@ -18,11 +18,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.harness import Timing, print_table
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver, is_within, normalize
 from sigil_hook_cli.gate import Decision, gate
-from sigil_hook_cli.guard.check import check
-from sigil_hook_cli.paths import Resolver, is_within, normalize
-from sigil_hook_cli.verdicts import Denial
 from tests.support.user import ROOT
 
 HOME = "/home/dev"

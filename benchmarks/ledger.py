@@ -7,7 +7,7 @@ import time
 
 from benchmarks import payloads
 from benchmarks.harness import interleave, memory_mb, print_table, process
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.ledger import chain, store
 from tests.support.user import HOOK, User

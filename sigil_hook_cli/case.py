@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.guard.check import Finding
-from sigil_hook_cli.paths import Resolver
+from sigil_hook_cli.guard.judge import Assessment
 from sigil_hook_cli.settings.load import Settings
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 
 _MAX_LABEL = 512
@@ -25,7 +25,7 @@ class Case:
     session: str | None = None
     paths: Resolver | None = None
     call: Call | None = None
-    finding: Finding | None = None  # the guard's
+    finding: Assessment | None = None  # the guard's
     binding: str = ""  # what an approval of this call is bound to; set only if it needs one
     warrant: Warrant | None = None
     policy_hash: str | None = None

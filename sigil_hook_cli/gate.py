@@ -15,15 +15,15 @@ from sigil_hook_cli.calls.manifest import DEFAULT_HOST, load_manifest
 from sigil_hook_cli.calls.model import Call, ToolUse
 from sigil_hook_cli.calls.project import approval_binding, project
 from sigil_hook_cli.case import Case
-from sigil_hook_cli.flags import Invocation
-from sigil_hook_cli.guard import check as guard
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
+from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, normalize
+from sigil_hook_cli.guard import judge as guard
 from sigil_hook_cli.hosts.payload import read_payload
 from sigil_hook_cli.ledger import handoff
 from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import Ruling, settle
-from sigil_hook_cli.paths import MAX_PATH, Resolver, normalize
 from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
 
 NOT_ASKED = "SIGIL_DRY_RUN"
 # Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
@@ -112,7 +112,7 @@ def _ask_warrant(call: Call, paths: Resolver, case: Case) -> Ruling:
 def _ask_guard(call: Call, paths: Resolver, case: Case) -> Denial | None:
     """It looks only once, which may be while Sign's answer is on its way."""
     if case.settings.guard and case.finding is None:
-        case.finding = guard.check(call, paths, case.settings.guard, case.warrant)
+        case.finding = guard.judge(call, paths, case.settings.guard, case.warrant)
     return case.finding.denial if case.finding else None
 
 

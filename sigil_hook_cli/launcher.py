@@ -191,8 +191,8 @@ def _ask_child(request: tuple[object, ...]) -> object:
 
 def _denial(arguments: list[str], code: str, message: str) -> bytes:
     try:
+        from sigil_hook_cli.core.verdicts import Denial
         from sigil_hook_cli.hosts.output import deny_output
-        from sigil_hook_cli.verdicts import Denial
 
         return deny_output(wire.flag_value(arguments, "--host"), Denial(code, message))
     except BaseException:

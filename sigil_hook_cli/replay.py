@@ -7,16 +7,16 @@ from typing import NamedTuple
 from sigil_hook_cli.authorities import local
 from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver, as_denial
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.guard import check as guard
+from sigil_hook_cli.guard import judge as guard
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.chain import Entry, Filter
 from sigil_hook_cli.ledger.record import verdict_of
 from sigil_hook_cli.ledger.settle import Ruling, settle
-from sigil_hook_cli.paths import Resolver
 from sigil_hook_cli.sign.request import request_for
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver, as_denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.parse import parse_warrant
 
@@ -72,7 +72,7 @@ class Replay:
         else:
             ruling = Ruling(_signs_ruling(details, call))
         if policy := details["settings"]["guard"]:
-            ruling = ruling.held_by(guard.check(call, paths, GuardPolicy(**policy), warrant).denial)
+            ruling = ruling.held_by(guard.judge(call, paths, GuardPolicy(**policy), warrant).denial)
         totals = facts.get("counters", {})
         if self._trial:  # another Warrant admits other calls, so its counters run their own course
             for charge in ruling.charges:

@@ -7,10 +7,10 @@ from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.paths import Resolver
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.settings.file import read_file
 from sigil_hook_cli.settings.load import Settings
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.evaluate import (
     Evaluation,
     evaluate,

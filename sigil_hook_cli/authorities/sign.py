@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.settings.load import SignSettings
 from sigil_hook_cli.sign.client import Answer, Endpoint, SignClient
 from sigil_hook_cli.sign.request import request_for
-from sigil_hook_cli.verdicts import Denial, Permit, Waiver
 
 _TIME_TO_RECORD_SECONDS = 0.5
 

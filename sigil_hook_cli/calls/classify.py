@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls import unlisted
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import Denial
 
 GOVERNED = "governed"
 _OPAQUE_NAME = re.compile(r"mcp__[0-9a-f]{12}")

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.canon import MAX_SAFE_INTEGER
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 
 CONTRACT_CALL = "contract.call"
 _PREFIXES = ("wallet.", "contract.")

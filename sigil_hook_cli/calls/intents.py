@@ -7,9 +7,9 @@ import re
 from sigil_hook_cli.calls import evm, mcp
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import HTTP_METHODS
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.paths import Resolver
-from sigil_hook_cli.verdicts import Denial
 
 _AS_THEY_ARE = ("command", "url", "path", "to", "targetAddress", "amount", "token", "calldata")
 

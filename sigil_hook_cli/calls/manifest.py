@@ -5,9 +5,9 @@ import os
 import tomllib
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import canon
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.wire import PACKAGE
 
 DEFAULT_HOST = "claude-code"

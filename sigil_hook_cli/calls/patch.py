@@ -7,8 +7,8 @@ So whatever could be a header is taken for one. That only ever adds a path to au
 import re
 
 from sigil_hook_cli.calls.spellings import spellings
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 
 MAX_PATHS = 1024
 _SPACES = " \t\r\v\f\xa0\u1680\u2028\u2029\u202f\u205f\u3000"

@@ -11,10 +11,10 @@ from sigil_hook_cli.calls.intents import build_intents
 from sigil_hook_cli.calls.manifest import Field, Manifest
 from sigil_hook_cli.calls.model import Call, Part, ToolUse
 from sigil_hook_cli.calls.sources import sources
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats import canon, commit
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.paths import Resolver
-from sigil_hook_cli.verdicts import Denial
 
 _TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
 _MAX_CONTEXT_BYTES = 8192

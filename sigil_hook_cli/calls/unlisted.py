@@ -3,7 +3,7 @@
 from sigil_hook_cli.calls import evm
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, ToolUse
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 
 
 def tool_class(name: str, manifest: Manifest) -> ToolClass:

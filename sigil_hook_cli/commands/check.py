@@ -2,7 +2,7 @@ import click
 
 from sigil_hook_cli import launcher
 from sigil_hook_cli.commands.options import hook_flags, invocation
-from sigil_hook_cli.flags import FLAGS
+from sigil_hook_cli.core.flags import FLAGS
 
 
 @click.command("check")

@@ -5,20 +5,20 @@ import sys
 
 import click
 
-from sigil_hook_cli import messages
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.case import Case
 from sigil_hook_cli.commands.display import echo_fields
 from sigil_hook_cli.commands.options import echo_json, hook_flags, invocation, json_option
-from sigil_hook_cli.flags import FLAGS
+from sigil_hook_cli.core import messages
+from sigil_hook_cli.core.flags import FLAGS
+from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import NOT_ASKED, gate
-from sigil_hook_cli.guard import check as guard
+from sigil_hook_cli.guard import judge as guard
 from sigil_hook_cli.hosts.payload import read_payload, shell_payload
 from sigil_hook_cli.ledger.record import verdict_of
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.sign.request import request_for
-from sigil_hook_cli.verdicts import Denial, Excluded, Outcome, Permit, Waiver
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
 
 
@@ -62,7 +62,7 @@ def _report(payload: bytes, outcome: Outcome, case: Case | None) -> JsonObject:
         return _verdict(outcome)
     effects: list[str] = []
     if case.settings.guard:  # the gate stops short of it at an authority's denial
-        finding = case.finding or guard.check(
+        finding = case.finding or guard.judge(
             case.call, case.paths, case.settings.guard, case.warrant
         )
         effects = [str(effect) for effect in finding.effects]

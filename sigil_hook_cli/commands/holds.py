@@ -5,10 +5,10 @@ import click
 from sigil_hook_cli.commands.display import echo_fields, gist, local_time, need_terminal
 from sigil_hook_cli.commands.log.shared import echo_columns, ledger_flags, the_ledger
 from sigil_hook_cli.commands.options import echo_json, json_option
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import LOCAL_HOLD_PREFIX
 from sigil_hook_cli.ledger import holds
 from sigil_hook_cli.ledger.store import Ledger
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.verdicts import LOCAL_HOLD_PREFIX
 
 _WIDTHS = (18, 8, 19, 12)
 _SPARE = (2,)

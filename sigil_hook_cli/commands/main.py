@@ -8,8 +8,8 @@ import click
 from sigil_hook_cli import __version__
 from sigil_hook_cli.commands import COMMANDS
 from sigil_hook_cli.commands.options import inert
-from sigil_hook_cli.flags import FLAGS
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.flags import FLAGS
+from sigil_hook_cli.core.verdicts import Denial
 
 COMPLETION_VARIABLE = "_SIGIL_HOOK_COMPLETE"
 

@@ -3,7 +3,7 @@ import os
 import click
 
 from sigil_hook_cli.commands.options import hook_flags, invocation
-from sigil_hook_cli.flags import FLAGS
+from sigil_hook_cli.core.flags import FLAGS
 from sigil_hook_cli.proxy.run import Proxy
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.wire import PROGRAM_HOST

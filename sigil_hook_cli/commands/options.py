@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from sigil_hook_cli.flags import FLAGS, Invocation
+from sigil_hook_cli.core.flags import FLAGS, Invocation
 
 F = TypeVar("F", bound=Callable[..., Any])
 _GIVEN = "sigil_hook_flags"

@@ -6,8 +6,8 @@ import click
 
 from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
+from sigil_hook_cli.core.flags import Invocation, read_flags
 from sigil_hook_cli.files import replace_file
-from sigil_hook_cli.flags import Invocation, read_flags
 from sigil_hook_cli.registration import plugin
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.settings.load import STARTER_WARRANT, Settings, load_settings

@@ -7,7 +7,7 @@ import click
 
 from sigil_hook_cli.authorities.local import load_warrant
 from sigil_hook_cli.commands.options import inert, invocation
-from sigil_hook_cli.flags import FLAGS, Invocation, read_flags
+from sigil_hook_cli.core.flags import FLAGS, Invocation, read_flags
 from sigil_hook_cli.settings.load import (
     STARTER_WARRANT,
     Settings,

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.doctor.own import check_own
 from sigil_hook_cli.doctor.trial import try_out
-from sigil_hook_cli.flags import Invocation
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.host import Host, Registered
 from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.verdicts import Denial
 
 _MEND_SETTINGS = "Mend that file, or move it away and run `sigil-hook init`."
 

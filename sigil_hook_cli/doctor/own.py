@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator, Mapping
 
 from sigil_hook_cli.authorities import local
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.doctor.trial import SESSION
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import Ledger
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.settings.file import parse_settings, read_file
 from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.lint.check import check_warrant
 
 _RECENT_ENTRIES = 1000

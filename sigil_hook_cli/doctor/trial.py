@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.doctor.callers import Caller, by_process, by_tool_call
 from sigil_hook_cli.gate import CANARY, CANARY_CODE
 from sigil_hook_cli.hosts.output import reason_in
@@ -13,7 +14,6 @@ from sigil_hook_cli.registration import attached
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.host import Registered
 from sigil_hook_cli.settings.load import Settings
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.workers import residency
 
 SESSION = "sigil-hook-doctor"

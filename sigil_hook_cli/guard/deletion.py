@@ -4,9 +4,9 @@ import posixpath
 import re
 from enum import Enum
 
+from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.guard import patterns, places
 from sigil_hook_cli.guard.effects import DOWNLOAD, UNKNOWN, Effect, Kind, is_known
-from sigil_hook_cli.paths import Resolver, is_within
 
 _EVERY_NAME = re.compile(r"(?:(?:\*+(?:\.\*)?|\?\*|\.(?:\[[!^]\.\]|\.?\?+)?\*)(?:/|$))+")
 _HISTORY = ("objects", "refs", "HEAD", "index", "packed-refs", "config", "logs")

@@ -5,10 +5,10 @@ import functools
 import posixpath
 import re
 
+from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.guard import patterns
 from sigil_hook_cli.guard.effects import Effect, Kind, is_known
 from sigil_hook_cli.guard.policy import in_home_folder
-from sigil_hook_cli.paths import Resolver, is_within
 
 TEMP_FOLDERS = (
     "/tmp",

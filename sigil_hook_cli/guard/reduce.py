@@ -4,8 +4,8 @@ import contextlib
 import shlex
 
 from sigil_hook_cli.calls.model import Part
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.effects import Effect, Kind, Unreadable
-from sigil_hook_cli.paths import Resolver
 
 _FILE_KINDS = {"read": Kind.READ, "write": Kind.WRITE, "delete": Kind.DELETE}
 _INTERPRETERS = {"python": ("python", "-c"), "javascript": ("node", "-e")}

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.guard import deletion, patterns, places, secrets
 from sigil_hook_cli.guard.deletion import Loss
 from sigil_hook_cli.guard.effects import PATH_KINDS, Effect, Kind
 from sigil_hook_cli.guard.places import Places
 from sigil_hook_cli.guard.policy import GuardPolicy
-from sigil_hook_cli.paths import Resolver, is_within
 
 
 class Rule(NamedTuple):

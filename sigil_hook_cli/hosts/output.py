@@ -6,8 +6,8 @@ The launcher's last resort comes here too, so this needs only the standard libra
 import json
 from typing import Any
 
-from sigil_hook_cli import messages
-from sigil_hook_cli.verdicts import Denial, Outcome
+from sigil_hook_cli.core import messages
+from sigil_hook_cli.core.verdicts import Denial, Outcome
 from sigil_hook_cli.wire import PROGRAM_HOST
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls.classify import field_value
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Sender, ToolUse
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.hosts.arguments import as_read
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES, PROGRAM_HOST
 
 

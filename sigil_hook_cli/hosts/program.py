@@ -7,10 +7,10 @@ import re
 from typing import Any
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Sender
-from sigil_hook_cli.flags import check_framework
+from sigil_hook_cli.core.flags import check_framework
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.verdicts import Denial
 
 _SPELLINGS = {
     "agent_id": "agentId",

@@ -5,9 +5,9 @@ import os
 import sqlite3
 from typing import NamedTuple
 
+from sigil_hook_cli.core.verdicts import LOCAL_HOLD_PREFIX
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
-from sigil_hook_cli.verdicts import LOCAL_HOLD_PREFIX
 
 LIFETIME_SECONDS = 24 * 3600
 PENDING, APPROVED, DENIED, USED = "pending", "approved", "denied", "used"

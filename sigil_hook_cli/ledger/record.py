@@ -5,11 +5,11 @@ import time
 
 from sigil_hook_cli import __version__
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain, holds
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.ledger.store import ledger_in
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
 
 
 def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:

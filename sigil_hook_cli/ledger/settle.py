@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
 
 if TYPE_CHECKING:
     from sigil_hook_cli.warrant.evaluate import Evaluation

@@ -8,8 +8,8 @@ import threading
 import time
 from collections.abc import Iterator
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.ledger import schema
-from sigil_hook_cli.verdicts import Denial
 
 UNAVAILABLE = "SIGIL_LEDGER_UNAVAILABLE"
 MAX_UNSYNCED_SECONDS = 60

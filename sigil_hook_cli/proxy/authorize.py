@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.mcp import host_spelling
 from sigil_hook_cli.case import Case
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.results.payload import PolicyError, covered_tools
 from sigil_hook_cli.results.policy import (
@@ -15,7 +16,6 @@ from sigil_hook_cli.results.policy import (
     local_response_policy,
     verify_response_policy,
 )
-from sigil_hook_cli.verdicts import Denial
 
 NO_POLICY = "SIGIL_RESULT_POLICY_INVALID"
 _TRUSTED_KEYS = ("public_key", "key_id", "issuer", "tenant_id", "revocation_epoch")

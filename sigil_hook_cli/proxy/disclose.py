@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sigil_hook_cli import jsonrpc
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
@@ -28,7 +29,6 @@ from sigil_hook_cli.results.inspection import ALLOW, BLOCK, INVALID, REDACT
 from sigil_hook_cli.results.payload import SCANNER_DEADLINE_MS
 from sigil_hook_cli.results.redact import RedactionError, apply_redactions
 from sigil_hook_cli.results.scanner import Scanner
-from sigil_hook_cli.verdicts import Denial
 
 BLOCKED = "SIGIL_RESULT_BLOCKED"
 _KEPT = ("executionId", "compiledPolicyDigest", "observe")

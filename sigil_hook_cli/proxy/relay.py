@@ -14,16 +14,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sigil_hook_cli import jsonrpc, messages
+from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.calls.classify import field_value
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core import messages
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.jsonrpc import Line
 from sigil_hook_cli.proxy.authorize import NO_POLICY, Authorized, authorize
 from sigil_hook_cli.proxy.disclose import disclose, warn, withhold
 from sigil_hook_cli.results.frame import FAILURE
 from sigil_hook_cli.results.inspection import INVALID
-from sigil_hook_cli.verdicts import Denial, as_denial
 
 CALL = "tools/call"
 _CANCELLED = "notifications/cancelled"

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from sigil_hook_cli import jsonrpc
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.proxy.relay import Relay
 from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
 

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration import attached, plugin
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.groups import GroupedHost, entries, weaknesses
 from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, Registered, dotted, home_of
-from sigil_hook_cli.verdicts import Denial
 
 FIRST_WITH_ON_FAILURE = (2, 1, 295)
 _PROJECT_FILES = {"project": "settings.json", "local": "settings.local.json"}

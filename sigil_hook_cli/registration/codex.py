@@ -6,13 +6,13 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.groups import EVENT, GroupedHost
 from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, home_of
-from sigil_hook_cli.verdicts import Denial
 
 _REQUIREMENTS = Path("/etc/codex/requirements.toml")
 _APPROVE = "Start `codex`, open /hooks and trust sigil-hook. Until then Codex skips it silently."

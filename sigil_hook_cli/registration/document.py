@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 
 _MAX_BYTES = 256 * 1024 * 1024
 _MAX_DEPTH = 200

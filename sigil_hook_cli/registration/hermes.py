@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
@@ -21,7 +22,6 @@ from sigil_hook_cli.registration.host import (
     is_installed,
     words_of,
 )
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.wire import DEADLINE_SECONDS
 
 EVENT = ("hooks", "pre_tool_call")

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.host import Registered
 from sigil_hook_cli.registration.json5_document import Json5Document
-from sigil_hook_cli.verdicts import Denial
 
 ID = "sigil-hook"
 _PATHS = ("plugins", "load", "paths")

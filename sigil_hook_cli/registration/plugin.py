@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sigil_hook_cli import __version__
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
@@ -15,7 +16,6 @@ from sigil_hook_cli.registration.groups import entries, entry_words, weaknesses
 from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, Registered
 from sigil_hook_cli.registration.script import denying_lines, opening_lines
 from sigil_hook_cli.settings.load import KEY_VARIABLES
-from sigil_hook_cli.verdicts import Denial
 
 NAME = "sigil-hook"
 MARKETPLACE = "sigil"

@@ -3,6 +3,7 @@
 The adapters are the modules `anthropic`, `claude_agent`, `langchain`, `openrouter` and `agentpay`.
 """
 
+from sigil_hook_cli.core.verdicts import Permit, Waiver
 from sigil_hook_cli.results.bindings import Bindings, Execution
 from sigil_hook_cli.results.check import check_result, check_result_async, verify_and_check_result
 from sigil_hook_cli.results.frame import Projection, ProjectionError, project_call_tool_result
@@ -26,7 +27,6 @@ from sigil_hook_cli.sdk.usage import (
     get_model_usage,
     record_model_usage,
 )
-from sigil_hook_cli.verdicts import Permit, Waiver
 
 __all__ = [
     "FRAMEWORKS",

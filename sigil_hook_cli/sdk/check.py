@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.sdk.config import Config
 from sigil_hook_cli.sdk.result import Intent, Result
-from sigil_hook_cli.verdicts import Denial, as_denial
 from sigil_hook_cli.wire import PROGRAM_HOST
 
 _DEFAULTS = Config()

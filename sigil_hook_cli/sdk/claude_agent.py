@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST
+from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.hosts.output import deny_object
 from sigil_hook_cli.sdk.check import Question
 from sigil_hook_cli.sdk.config import Config
-from sigil_hook_cli.verdicts import Denial, as_denial
 
 Hook = Callable[[Any, str | None, Any], Awaitable[Any]]
 

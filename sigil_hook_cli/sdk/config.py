@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sigil_hook_cli.flags import FLAGS, Invocation
+from sigil_hook_cli.core.flags import FLAGS, Invocation
 from sigil_hook_cli.sdk.result import Result
 
 Path = str | os.PathLike[str]

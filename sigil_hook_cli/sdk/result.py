@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, Required, TypedDict
 
-from sigil_hook_cli import messages
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial, Excluded, Outcome, Permit, Waiver
+from sigil_hook_cli.core import messages
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Excluded, Outcome, Permit, Waiver
 
 
 class Intent(TypedDict, total=False):

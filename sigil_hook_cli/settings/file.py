@@ -5,8 +5,8 @@ import tomllib
 from typing import Any
 
 from sigil_hook_cli.calls.classify import ToolSetting
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import Denial
 
 KEYS = {
     "authority": "text",

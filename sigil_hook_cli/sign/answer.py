@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial, Permit
 
 # Only "no_response" is an outage: no byte of an answer came, and TLS found nothing wrong.
 Reach = Literal["not_attempted", "no_response", "untrusted_certificate", "answered"]

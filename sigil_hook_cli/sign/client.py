@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from sigil_hook_cli import __version__
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.sign.answer import Answer
 from sigil_hook_cli.sign.endpoint import Endpoint, check_credentials, check_origin, pinned_keys
@@ -14,7 +15,6 @@ from sigil_hook_cli.sign.keyring import KEY_SET_PATH, Keyring
 from sigil_hook_cli.sign.request import encode_request
 from sigil_hook_cli.sign.response import without_key
 from sigil_hook_cli.sign.wire import tls_context
-from sigil_hook_cli.verdicts import Denial
 
 if TYPE_CHECKING:
     from sigil_hook_cli.sign.transport import Connections

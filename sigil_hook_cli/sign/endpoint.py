@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import urls
 from sigil_hook_cli.sign import jwks
 from sigil_hook_cli.sign.answer import CONFIG_INVALID, VERIFICATION_FAILED
-from sigil_hook_cli.verdicts import Denial
 
 
 class Endpoint(NamedTuple):

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.sign import jwks
 from sigil_hook_cli.sign.answer import UNREACHABLE, VERIFICATION_FAILED
-from sigil_hook_cli.verdicts import Denial
 
 if TYPE_CHECKING:
     from sigil_hook_cli.sign.transport import Exchange

@@ -6,10 +6,10 @@ import uuid
 from sigil_hook_cli.calls.envelope import wire_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call, Part
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.canon import CanonError
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 
 MAX_REQUEST_BYTES = 102_400
 

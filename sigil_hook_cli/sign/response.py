@@ -3,11 +3,11 @@
 import re
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonError, JsonObject
 from sigil_hook_cli.sign.answer import AUTH_FAILURE, RESPONSE_INVALID, UNREACHABLE, ResponsePolicy
 from sigil_hook_cli.sign.wire import Reply
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial
 
 MAX_MESSAGE_CHARACTERS = 500
 _PLAIN_TOKEN = r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}"

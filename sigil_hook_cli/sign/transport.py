@@ -13,9 +13,9 @@ import threading
 import time
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.sign.answer import CONFIG_INVALID
 from sigil_hook_cli.sign.wire import PROGRESS, Progress, Reply
-from sigil_hook_cli.verdicts import Denial
 
 # httpx loads its optional command line, with click and pygments, unless that import fails.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

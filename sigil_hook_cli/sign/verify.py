@@ -32,12 +32,12 @@ from typing import Any, NamedTuple
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
+from sigil_hook_cli.core.verdicts import Permit
 from sigil_hook_cli.formats import jws
 from sigil_hook_cli.formats.canon import MAX_SAFE_INTEGER
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.sign import jwks
 from sigil_hook_cli.sign.endpoint import is_origin, is_policy_hash
-from sigil_hook_cli.verdicts import Permit
 
 MAX_TOKEN_BYTES = 8_192
 TOKEN_LIFETIME_SECONDS = 60

@@ -10,8 +10,8 @@ import time
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.sign.answer import CONFIG_INVALID, Reach
-from sigil_hook_cli.verdicts import Denial
 
 # The peer went away, as opposed to saying something that TLS rejects.
 _HANG_UPS = (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError)

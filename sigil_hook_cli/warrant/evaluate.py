@@ -8,8 +8,8 @@ be enforced denies what it governs. Messages go to the agent, so none quotes the
 from typing import TYPE_CHECKING, NamedTuple
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE
+from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial, Permit
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import custom, mcp, tool_calls, web
 from sigil_hook_cli.warrant.rules.call import ACTION_NOT_ALLOWED, SCHEMA, Call, rule_text

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sigil_hook_cli.calls import mcp
 from sigil_hook_cli.calls.classify import ToolSetting
-from sigil_hook_cli.messages import quoted
+from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.warrant.evaluate import EVERY_ARGUMENT
 
 

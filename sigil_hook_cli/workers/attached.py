@@ -12,12 +12,12 @@ from typing import Any
 
 from sigil_hook_cli import __version__, jsonrpc
 from sigil_hook_cli.calls.classify import field_value
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.hosts.output import deny_output
 from sigil_hook_cli.hosts.tool_arguments import TOOL, as_payload
-from sigil_hook_cli.verdicts import Denial, as_denial
 from sigil_hook_cli.wire import DEADLINE_SECONDS
 from sigil_hook_cli.workers.isolated import isolated_python
 from sigil_hook_cli.workers.program import Program

@@ -1,10 +1,10 @@
 """A decision as the reply that a launcher prints. Every worker gives the same bytes."""
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import Decision
 from sigil_hook_cli.hosts.output import as_line, deny_output, result_object
-from sigil_hook_cli.verdicts import Denial
 
 Request = tuple[list[str], dict[str, str], str, float, bytes]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.workers.isolated import isolated_python
 
 _STOP_SECONDS = 2

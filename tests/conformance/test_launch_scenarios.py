@@ -2,7 +2,7 @@
 
 import pytest
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.evaluate import evaluate
 from sigil_hook_cli.warrant.parse import parse_warrant
 from tests.support.vectors import load_vectors

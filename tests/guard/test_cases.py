@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigil_hook_cli.guard import check
+from sigil_hook_cli.guard import judge
 from tests.support.guarded import code_for
 from tests.support.user import ROOT
 
@@ -123,7 +123,7 @@ def test_double_brackets_that_are_mere_words_hide_no_command():
 
 def test_the_rules_end_with_a_denial_when_time_is_up(monkeypatch):
     assert bash("rm -rf build") is None
-    monkeypatch.setattr(check, "MAX_SECONDS", -1)
+    monkeypatch.setattr(judge, "MAX_SECONDS", -1)
     assert bash("rm -rf build") == "SIGIL_GUARD_UNREADABLE"
 
 

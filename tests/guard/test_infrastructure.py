@@ -1,8 +1,8 @@
 import pytest
 
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.effects import Effect, Kind
 from sigil_hook_cli.guard.reduce import effects_of_command
-from sigil_hook_cli.paths import Resolver
 
 HARMFUL = r"""
 terraform -chdir=infra destroy

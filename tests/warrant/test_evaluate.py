@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from sigil_hook_cli.verdicts import Denial, Permit
+from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.warrant.evaluate import (
     BlockedPaths,
     blocked_domain_rule,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.evaluate import evaluate, regex_problem
 from sigil_hook_cli.warrant.parse import parse_warrant
 from sigil_hook_cli.warrant.rules.js_regex import search

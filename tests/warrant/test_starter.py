@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.evaluate import evaluate
 from sigil_hook_cli.warrant.parse import parse_warrant
 

@@ -16,10 +16,10 @@ from sigil_hook_cli.commands.options import (
     json_option,
 )
 from sigil_hook_cli.commands.warrant.cases import CaseError, Expectation, read_cases
-from sigil_hook_cli.flags import Invocation
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, Denial
 
 # A mistyped case is denied too. That must not pass for the rule under test.
 _FAULTS = (

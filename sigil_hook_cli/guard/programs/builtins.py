@@ -2,12 +2,12 @@
 
 import re
 
+from sigil_hook_cli.facts.paths import MAX_PATH
 from sigil_hook_cli.guard.effects import UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.shell.expand import SPLIT
 from sigil_hook_cli.guard.shell.words import unescape
-from sigil_hook_cli.paths import MAX_PATH
 
 _CONVERSION = re.compile(r"%[-+ #0-9.]*[a-zA-Z]")
 

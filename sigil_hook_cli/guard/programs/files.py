@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.effects import DOWNLOAD, UNKNOWN, Kind
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run, both
 from sigil_hook_cli.guard.secrets import has_secret_name
-from sigil_hook_cli.paths import is_within
 
 _RECURSIVE = "-r -R --recursive"
 

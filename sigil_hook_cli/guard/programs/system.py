@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sigil_hook_cli.flags import FLAGS
+from sigil_hook_cli.core.flags import FLAGS
 from sigil_hook_cli.guard.effects import SOME, Kind, is_known
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run

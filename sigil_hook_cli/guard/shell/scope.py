@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 
+from sigil_hook_cli.facts.paths import normalize
 from sigil_hook_cli.guard.effects import (
     DOWNLOAD,
     PATH_KINDS,
@@ -15,7 +16,6 @@ from sigil_hook_cli.guard.effects import (
 )
 from sigil_hook_cli.guard.places import is_temporary
 from sigil_hook_cli.guard.shell.trace import Trace
-from sigil_hook_cli.paths import normalize
 
 Values = tuple[str, ...]  # after a branch, a variable may hold any one of several
 MAX_VALUES = 64

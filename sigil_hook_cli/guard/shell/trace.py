@@ -3,9 +3,9 @@
 import posixpath
 import time
 
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.effects import MAX_SECONDS, Effect, Unreadable, keep_to
 from sigil_hook_cli.guard.shell.syntax import Statement
-from sigil_hook_cli.paths import Resolver
 
 _BASE_STEPS = 20_000
 _STEPS_PER_CHARACTER = 2

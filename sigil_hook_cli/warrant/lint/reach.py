@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.lint.finding import Finding, Level
 from sigil_hook_cli.warrant.lint.host import ANY_MCP, Host
 from sigil_hook_cli.warrant.lint.separators import PROFILES

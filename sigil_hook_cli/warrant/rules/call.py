@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 
 SCHEMA = "SIGIL_VALIDATION_ERROR_SCHEMA"

@@ -4,8 +4,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.rules.call import (
     NO_SHIM,
     PROVENANCE_REQUIRED,

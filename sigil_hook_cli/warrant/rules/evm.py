@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.rules import amounts
 from sigil_hook_cli.warrant.rules.call import ACTION_NOT_ALLOWED, NO_SHIM, Call
 

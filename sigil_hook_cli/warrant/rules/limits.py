@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.rules import amounts
 from sigil_hook_cli.warrant.rules.call import Call, as_text, first_match
 

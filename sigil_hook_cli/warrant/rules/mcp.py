@@ -1,6 +1,6 @@
 """The `mcp` block. Names come from the metadata, since either may hold a dot."""
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.rules.call import SCHEMA, TOOL_NOT_ALLOWED, Call, first_match
 
 

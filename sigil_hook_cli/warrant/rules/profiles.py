@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.rules.call import NO_SHIM, Call, first_match
 
 BOUNDARY_REQUIRED = "SIGIL_POLICY_VIOLATION_EXECUTION_BOUNDARY_REQUIRED"

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.rules.call import Call
 
 BLOCKED_RECIPIENT = "SIGIL_POLICY_VIOLATION_BLOCKED_RECIPIENT"

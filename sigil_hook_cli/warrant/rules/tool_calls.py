@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import recipients, web
 from sigil_hook_cli.warrant.rules.call import TOOL_NOT_ALLOWED, Call, composed, occurs, rule_text

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NoReturn
 
 from sigil_hook_cli.calls.model import HTTP_METHODS
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules.call import SCHEMA, TOOL_NOT_ALLOWED, Call, rule_text
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from sigil_hook_cli.verdicts import HOLD_REQUIRED, LOCAL_HOLD_PREFIX, Denial
+from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, LOCAL_HOLD_PREFIX, Denial
 
 _MAX_QUOTED = 120
 _VIOLATION = "Do not rephrase or repeat this call. Tell the user what was stopped."

@@ -4,31 +4,31 @@ import time
 from typing import NamedTuple
 
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard import places
 from sigil_hook_cli.guard.effects import MAX_SECONDS, Effect, Kind, Unreadable, is_known, keep_to
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.guard.reduce import effects_of
 from sigil_hook_cli.guard.rules import CHANGES, Rules
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.paths import Resolver
-from sigil_hook_cli.verdicts import Denial
 from sigil_hook_cli.warrant.evaluate import BlockedPaths, blocked_domain_rule
 from sigil_hook_cli.warrant.model import Warrant
 
 
-class Finding(NamedTuple):
+class Assessment(NamedTuple):
     effects: list[Effect]
     denial: Denial | None
 
 
-def check(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | None) -> Finding:
+def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | None) -> Assessment:
     seen: list[Effect] = []
     deadline = time.monotonic() + MAX_SECONDS
     for part in call.parts:
         if part.effect == "evm" and "unreadable" in part.projection:
             # The authority saw no amount, and before Policy 2.1 that passes every limit.
             message = 'The amount cannot be read exactly. Give it as a string, such as "1.5".'
-            return Finding(seen, Denial("SIGIL_POLICY_VIOLATION_AMOUNT_INVALID", message))
+            return Assessment(seen, Denial("SIGIL_POLICY_VIOLATION_AMOUNT_INVALID", message))
         # A shell that runs elsewhere has files of its own, so this machine's are not consulted.
         where = Resolver(paths.cwd, paths.home, paths.project, facts={}) if part.remote else paths
         try:
@@ -43,8 +43,8 @@ def check(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
             message = f"The guard cannot follow this command: {problem}."
             denial = Denial("SIGIL_GUARD_UNREADABLE", message, rule="unreadable")
         if denial:
-            return Finding(seen, denial)
-    return Finding(seen, None)
+            return Assessment(seen, denial)
+    return Assessment(seen, None)
 
 
 def _by_rules(effects: list[Effect], rules: Rules, deadline: float) -> Denial | None:

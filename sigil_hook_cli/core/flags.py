@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.messages import quoted
-from sigil_hook_cli.verdicts import Denial
+from sigil_hook_cli.core.messages import quoted
+from sigil_hook_cli.core.verdicts import Denial
 
 
 class Flag(NamedTuple):
