@@ -5,11 +5,21 @@ What it reads from the disk is kept in `facts`, so that a decision can be made a
 
 import os
 import posixpath
+import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
+
+from sigil_hook_cli.facts.project import is_system_folder, worktrees_of
 
 T = TypeVar("T")
 MAX_PATH = 4096  # no system call takes a longer one
+_TEMP_FOLDERS = (
+    *("/tmp/", "/var/tmp/", "/var/folders/", "/dev/shm/"),
+    *("/private/tmp/", "/private/var/tmp/", "/private/var/folders/"),
+)
+# A repository can set $TMPDIR, so it counts as a temp folder only if its name says that it is one.
+_TEMP_NAME = re.compile(r"(?i)/.*\b(?:te?mp(?:dir)?|scratch)\b.*")
 
 
 def normalize(path: str) -> str:
@@ -25,16 +35,55 @@ class Resolver:
     """Resolves the paths of one call. Given `facts`, it answers from them and reads no disk."""
 
     def __init__(
-        self, cwd: str, home: str, project: str | None = None, facts: dict[str, Any] | None = None
+        self,
+        cwd: str,
+        home: str,
+        project: str | None = None,
+        facts: dict[str, Any] | None = None,
+        tmpdir: str | None = None,
     ) -> None:
         self.cwd = cwd
         self.home = home
         self.facts = {} if facts is None else facts
         self._live = facts is None
+        self._tmpdir = tmpdir if tmpdir and tmpdir.startswith("/") else "/tmp"
         self._real: dict[str, str] = {}
         self._answers: dict[str, Any] = dict(self.facts)
-        is_inside = project and is_within(cwd, normalize(project))
-        self.project = normalize(project) if project and is_inside else self._find_project()
+        # The folder that the session started in. A call that starts one has only its own to go by.
+        self.project = normalize(project) if project else self.repository_around(cwd) or cwd
+
+    @cached_property
+    def roots(self) -> tuple[str, ...]:
+        """The project's real folders: its own, its repository's, and that one's worktrees.
+
+        There are none if the session started in the home folder, above it or in a system folder.
+        """
+        folder = self.real(self.project)
+        repository = self.repository_around(folder)
+        folders = [folder]
+        if repository:
+            folders += [repository, *self._ask("worktrees", repository, worktrees_of, [])]
+        return tuple(
+            root
+            for root in dict.fromkeys(folders)
+            if not is_within(self.real(self.home), root)
+            and not is_system_folder(root, is_repository=repository is not None)
+        )
+
+    def temp_variable(self) -> str:
+        """Return the agent's $TMPDIR, for which the hook's own stands."""
+        return self._ask("variable", "TMPDIR", lambda _: self._tmpdir, "/tmp")
+
+    def is_temporary(self, path: str) -> bool:
+        """Return whether `path` is below a temp folder, and not in a home or project kept there."""
+        folders: tuple[str, ...] = _TEMP_FOLDERS
+        if (own := self.temp_variable()) != "/tmp" and _TEMP_NAME.fullmatch(own):
+            folders += (self.real(own).rstrip("/") + "/",)
+        folder = next((folder for folder in folders if path.startswith(folder)), None)
+        if folder is None:
+            return False
+        ours = (self.home, self.real(self.home), self.project, *self.roots)
+        return not any(is_within(path, place) and place.startswith(folder) for place in ours)
 
     def expand(self, text: str, cwd: str | None = None) -> str:
         """Make `text` absolute. `..` stays, since after a symlink it is not what it looks like."""
@@ -88,14 +137,13 @@ class Resolver:
         """The arguments of a resolver that gives the same answers with no disk."""
         return {"cwd": self.cwd, "home": self.home, "project": self.project, "facts": self.facts}
 
-    def _find_project(self) -> str:
-        """The nearest repository around the working folder, or else that folder."""
-        folder = self.cwd
-        while folder not in ("/", self.home):
+    def repository_around(self, folder: str) -> str | None:
+        """Return the root of the nearest repository. One that spans the home folder is none."""
+        while folder not in ("/", self.home) and len(folder) <= MAX_PATH:
             if self.exists(folder + "/.git"):
                 return folder
             folder = posixpath.dirname(folder)
-        return self.cwd
+        return None
 
     def _ask(self, question: str, path: str, read: Callable[[str], T], usual: T) -> T:
         key = f"{question} {path}"

@@ -1,56 +1,134 @@
-"""A program's arguments as most programs read them: any order, clusters and long forms."""
+"""A program's arguments, read as that program reads them.
 
-from collections.abc import Sequence
+A row declares its options in one string. Spellings of one option are joined by `|`, and a suffix
+says what follows it:
+
+    -f|--force        a switch
+    -e|--exclude=     a value, attached or in the next word
+    -i|--in-place=?   a value only if it is attached, as in `-i.bak` or `--in-place=.bak`
+    --arg==           two values, of which the last is kept
+
+An option that is not declared is taken for a switch.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-_MIN_ABBREVIATION = 5  # "--rec"
+from sigil_hook_cli.guard.model.text import is_exact
+
+
+class _Option(NamedTuple):
+    name: str  # its first spelling
+    takes: str = ""  # the suffix
 
 
 class Arguments(NamedTuple):
-    options: list[tuple[str, str]]  # in order; a switch has an empty value
+    options: list[tuple[str, str]]  # in order, by their first spellings; a switch has ""
     operands: list[str]
     after_dashes: list[str] | None  # the operands that followed "--"
-    valued: list[str]  # known in full, so "--output" is not short for "--output-dir"
+    declared: dict[str, _Option]
 
     def has(self, names: str) -> bool:
-        """Whether any of these space-separated options is there, in full or abbreviated."""
+        """Return whether any of these space-separated options was given, in any spelling."""
         return bool(self.values(names))
 
     def values(self, names: str) -> list[str]:
-        wanted = names.split()
-        return [
-            value
-            for name, value in self.options
-            if name in wanted or (name not in self.valued and _abbreviates(name, wanted))
-        ]
+        if not self.options:
+            return []
+        declared = self.declared
+        wanted = [declared[name].name if name in declared else name for name in names.split()]
+        return [value for name, value in self.options if name in wanted]
+
+    def last(self, names: str) -> str | None:
+        """Return the value that counts when only one can."""
+        return next(reversed(self.values(names)), None)
 
 
-def split(args: Sequence[str], takes_value: str = "", *, in_order: bool = False) -> Arguments:
-    """`takes_value` lists, with spaces between, the options that are followed by a value.
+class Options:
+    """One program's options, and its way of reading them.
 
-    With `in_order`, the options end at the first operand, as they do for a wrapper.
+    in_order: the options end at the first operand, as they do for a wrapper.
+    abbreviates: a long option may be cut to any start that no other declared one has. So declare
+        every option that is the start of another, such as `--force` with `--force-with-lease`.
+    negates: `--no-force` takes back an earlier `--force`, as in git.
+    clusters: `-rf` is `-r -f`. Without it, one dash or two start a long option, as in Go programs.
     """
-    valued = takes_value.split()
-    options: list[tuple[str, str]] = []
-    operands: list[str] = []
-    words = iter(args)
-    for word in words:
-        if word == "--":
-            rest = list(words)
-            return Arguments(options, operands + rest, rest, valued)
-        if not word.startswith("-") or word == "-":
-            operands += [word, *words] if in_order else [word]
-        elif word.startswith("--") or word in valued:
-            name, equals, value = word.partition("=")
-            options.append((name, next(words, "") if name in valued and not equals else value))
-        else:
-            for at, letter in enumerate(word[1:], 2):
-                if f"-{letter}" in valued:
-                    options.append((f"-{letter}", word[at:] or next(words, "")))
-                    break
-                options.append((f"-{letter}", ""))
-    return Arguments(options, operands, None, valued)
+
+    def __init__(
+        self,
+        declaration: str = "",
+        *,
+        in_order: bool = False,
+        abbreviates: bool = False,
+        negates: bool = False,
+        clusters: bool = True,
+    ) -> None:
+        self._declaration = declaration
+        self._in_order = in_order
+        self._abbreviates = abbreviates
+        self._negates = negates
+        self._clusters = clusters
+
+    @cached_property
+    def _declared(self) -> dict[str, _Option]:
+        declared = {}
+        for entry in self._declaration.split():
+            spellings, equals, rest = entry.partition("=")
+            names = spellings.split("|")
+            declared |= dict.fromkeys(names, _Option(names[0], equals + rest))
+        return declared
+
+    def read(self, args: Sequence[str]) -> Arguments:
+        options: list[tuple[str, str]] = []
+        operands: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                rest = list(words)
+                return Arguments(options, operands + rest, rest, self._declared)
+            if not word.startswith("-") or word == "-":
+                operands += [word, *words] if self._in_order else [word]
+            elif word.startswith("--") or not self._clusters or self._is_whole(word):
+                self._read_long(word, words, options)
+            else:
+                self._read_cluster(word, words, options)
+        return Arguments(options, operands, None, self._declared)
+
+    def _is_whole(self, word: str) -> bool:
+        """Return whether `word` is a long option with one dash, such as screen's `-Logfile`."""
+        name = word.partition("=")[0]
+        return len(name) > 2 and name in self._declared
+
+    def _read_long(self, word: str, words: Iterator[str], options: list[tuple[str, str]]) -> None:
+        name, equals, value = word.partition("=")
+        option = self._find(name)
+        if option is None and self._negates and name.startswith("--no-"):
+            negated = self._find("--" + name.removeprefix("--no-")) or _Option(f"--{name[5:]}")
+            options[:] = [given for given in options if given[0] != negated.name]
+        option = option or _Option(name)
+        options.append((option.name, value if equals else _value(option, words)))
+
+    def _read_cluster(self, word: str, words: Iterator[str], options: list[tuple[str, str]]) -> None:
+        for at, letter in enumerate(word[1:], 2):
+            option = self._declared.get(f"-{letter}") or _Option(f"-{letter}")
+            if option.takes:
+                options.append((option.name, word[at:] or _value(option, words)))
+                return
+            options.append((option.name, ""))
+
+    def _find(self, name: str) -> _Option | None:
+        declared = self._declared
+        if not self._clusters:
+            bare = name.lstrip("-")
+            return declared.get(f"-{bare}") or declared.get(f"--{bare}")
+        if name in declared or not self._abbreviates or not is_exact(name):
+            return declared.get(name)
+        found = {option for spelling, option in declared.items() if spelling.startswith(name)}
+        return found.pop() if len(found) == 1 else None
 
 
-def _abbreviates(name: str, wanted: list[str]) -> bool:
-    return len(name) >= _MIN_ABBREVIATION and any(full.startswith(name) for full in wanted)
+def _value(option: _Option, words: Iterator[str]) -> str:
+    if option.takes == "==":
+        next(words, "")
+    return next(words, "") if option.takes in ("=", "==") else ""

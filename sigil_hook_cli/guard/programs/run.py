@@ -1,61 +1,171 @@
-"""One run of a program: what a row of the table is told, and how it reports what it would do."""
+"""One run of a program: what a row of the table is told, and how it reports what it would do.
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+Arguments and paths are text in the sense of `model.text`: they may hold markers for unknown parts
+and for wildcards. Whatever a program asks of its run has one answer. Where there could be several,
+the program is called again for each.
+"""
 
-from sigil_hook_cli.guard.effects import Kind
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from sigil_hook_cli.guard.shell.machine import Shell
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.process import Machine, Mount, Process
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough
 
-# Returns what the program prints, or None if that is not known.
+# Returns what the program prints, or None if that is not known. A filter, which prints only some
+# of the lines that it returns, makes them `Rough`.
 Program = Callable[["Run"], str | None]
 
 
+class Language(StrEnum):
+    SHELL = "shell"  # the person's own, which may be bash or zsh
+    BASH = "bash"
+    ZSH = "zsh"
+    PYTHON = "python"
+    JAVASCRIPT = "javascript"
+    TYPESCRIPT = "typescript"
+    PERL = "perl"
+    PHP = "php"
+    RUBY = "ruby"
+    SQL = "sql"
+
+
+class Source(NamedTuple):
+    """Code for an interpreter."""
+
+    language: Language
+    code: str
+    args: Sequence[str] = ()  # the script's name, and then its arguments
+    file: str | None = None  # where the code came from, if not from the text that runs it
+    options: str = ""  # a shell's, by their letters, such as "eu"
+
+
+class Installed(Protocol):
+    """The programs and languages that the guard knows. They call one another through this."""
+
+    def program(self, name: str) -> Program: ...
+
+    def interpret(self, run: "Run", source: Source) -> str: ...
+
+
 class Run:
-    def __init__(self, shell: "Shell", name: str, args: Sequence[str], stdin: str) -> None:
-        self.shell = shell
-        self.name = name  # without its folder
+    __slots__ = ("args", "installed", "name", "process", "stdin")
+
+    def __init__(
+        self, installed: Installed, process: Process, name: str, args: Sequence[str], stdin: str
+    ) -> None:
+        self.installed = installed
+        self.process = process
+        self.name = name  # without its folder, and in lower case
         self.args = args
         self.stdin = stdin  # empty if nothing is piped or redirected into it
 
     def variable(self, name: str) -> str:
-        """Its value as the program would see it, such as HOME or PWD; UNKNOWN if not known."""
-        return self.shell.values_of(name)[0]
+        """Return an environment variable: "" if it is unset, UNKNOWN if the call never set it."""
+        return self.process.variable(name)
 
-    def path(self, text: str) -> str:
-        """Absolute, from the working folder. A leading `~` is the home folder."""
-        return self.shell.path(text)
+    def path(self, text: str, folder: str | None = None) -> str:
+        """Return `text` as an absolute path, from `folder` or else the working folder."""
+        return self.process.path(text, folder)
+
+    def is_temporary(self, text: str) -> bool:
+        paths = self.process.trace.paths
+        return paths.is_temporary(paths.real(self.path(text)))
 
     def reads(self, path: str, *, recursive: bool = False) -> str:
-        """Returns the content if this same command wrote or downloaded it, else UNKNOWN."""
-        return self.shell.read(path, recursive)
+        """Note a read. Return the content if this same call wrote or fetched it, else UNKNOWN."""
+        return self.process.read(path, recursive=recursive)
 
     def writes(self, path: str, content: str | None = None, *, recursive: bool = False) -> None:
-        self.shell.write(path, content, recursive)
+        self.process.write(path, content, recursive=recursive)
 
     def deletes(self, path: str, *, recursive: bool = False) -> None:
-        self.does(Kind.DELETE, path, recursive=recursive)
+        self.process.note(Kind.DELETE, path, recursive)
+
+    def moves(self, old: str, new: str) -> None:
+        """Note that `old` is moved away, so that deleting `new` later counts as deleting `old`."""
+        self.process.note(Kind.MOVE, old, True)
+        self.process.trace.files.move(self.path(old), self.path(new))
+
+    def links(self, path: str, target: str) -> None:
+        """Note a new link at `path`, so that later effects follow it to the absolute `target`."""
+        self.writes(path)
+        self.process.trace.files.link(self.path(path), target)
 
     def does(self, kind: Kind, target: str, *, recursive: bool = False) -> None:
-        """Any effect. For the kinds whose target is a path, a relative one will do."""
-        self.shell.note(kind, target, recursive)
+        """Note any effect. For the kinds whose target is a path, a relative one will do."""
+        self.process.note(kind, target, recursive)
 
-    def execute(
-        self, argv: Sequence[str], *, stdin: str | None = None, cwd: str | None = None
-    ) -> str:
-        """Start another program, by default on the same input. Returns what it prints."""
-        return self.shell.child(cwd).execute(argv, self.stdin if stdin is None else stdin)
+    def spend(self, steps: int) -> None:
+        """Count work that can outgrow the arguments' length. Raises OverBudget."""
+        self.process.trace.budget.spend(steps)
 
-    def script(self, code: str, args: Sequence[str] = (), *, cwd: str | None = None) -> str:
-        """Run shell text in a new shell, with `args` as $0, $1 and on. Returns what it prints."""
-        return self.shell.child(cwd, args).run_script(code, self.stdin)
+    def with_args(self, args: Sequence[str], name: str | None = None) -> "Run":
+        return Run(self.installed, self.process, name or self.name, args, self.stdin)
 
-    def elsewhere(self, keeps: Callable[[Kind], bool]) -> "Run":
-        """The same run on another machine or in a container, where only some effects matter."""
-        return Run(self.shell.remote(keeps), self.name, self.args, self.stdin)
+    def within(
+        self,
+        folder: str | None = None,
+        variables: Mapping[str, str | None] | None = None,
+        *,
+        inherits: bool = True,
+    ) -> "Run":
+        """Return this run in another folder or with other variables. None takes one away."""
+        process = self.process.child(variables, folder=folder, inherits=inherits)
+        return Run(self.installed, process, self.name, self.args, self.stdin)
+
+    def elsewhere(
+        self,
+        keeps: frozenset[Kind],
+        folder: str,
+        variables: Mapping[str, str | None],
+        mounts: Sequence[Mount] = (),
+    ) -> "Run":
+        """Return this run on another machine or in a container, where only `keeps` matter.
+
+        What it does below one of `mounts` happens here, and all of that matters.
+        """
+        machine = Machine(keeps, mounts, self.process.machine)
+        process = self.process.child(variables, folder=folder, inherits=False, machine=machine)
+        return Run(self.installed, process, self.name, self.args, self.stdin)
+
+    def execute(self, argv: Sequence[str], *, stdin: str | None = None) -> str:
+        """Start another program, by default on the same input. Return what it prints."""
+        stdin = self.stdin if stdin is None else stdin
+        return start(self.installed, self.process.child(), argv, stdin) if argv else ""
+
+    def script(self, code: str, args: Sequence[str] = ()) -> str:
+        """Run shell text in a new `sh`, with `args` as $0, $1 and on. Return what it prints."""
+        return self.interpret(Source(Language.BASH, code, args))
+
+    def interpret(self, source: Source) -> str:
+        """Run code in a new interpreter, on the same input. Return what it prints."""
+        return self.installed.interpret(self, source)
+
+
+def start(installed: Installed, process: Process, argv: Sequence[str], stdin: str) -> str:
+    """Run the program that `argv` names, as the new `process`. Return what it prints."""
+    budget = process.trace.budget
+    budget.spend(1 + len(argv) // 4)
+    process.program = argv
+    name = posixpath.basename(argv[0])
+    process.note(Kind.RUN, name)
+    if argv[0].startswith(DOWNLOAD):
+        process.note(Kind.RUN_DOWNLOAD, "the shell")
+    elif argv[0] == UNKNOWN and (rest := [word for word in argv if word != UNKNOWN][:1]):
+        # It may be a wrapper or nothing at all, as in `$SUDO rm -rf x`.
+        start(installed, process.child(), argv[argv.index(rest[0]) :], stdin)
+    is_made_here = "/" in argv[0] and process.content(argv[0]) != UNKNOWN
+    run = Run(installed, process, name.lower(), argv if is_made_here else argv[1:], stdin)
+    output = installed.program("#!" if is_made_here else run.name)(run)
+    if output is None:
+        return DOWNLOAD if DOWNLOAD in stdin else UNKNOWN
+    budget.spend(len(output) // 64)
+    return Rough(output) if isinstance(stdin, Rough) else output
 
 
 def both(first: Program, second: Program) -> Program:
-    """For a program with two kinds of effect. `first` prints nothing."""
+    """Combine two rows, for a program with two kinds of effect. `first` prints nothing."""
     return lambda run: first(run) or second(run)

@@ -1,0 +1,46 @@
+"""How much work the reading of one call may take."""
+
+import time
+
+MAX_SECONDS = 6.0  # the launcher waits a little longer
+_BASE_STEPS = 50_000
+_STEPS_PER_CHARACTER = 4
+_STEPS_BETWEEN_CLOCKS = 500
+
+
+class Unreadable(Exception):
+    """Some text cannot be followed. The message says why, for the agent."""
+
+
+class OverBudget(Unreadable):
+    """The budget is spent, so nothing more of the call is read."""
+
+
+class Budget:
+    """Keeps the work linear in a call's length, though loops and variables can multiply it.
+
+    Its clock is the processor time of this thread. Waiting for other calls costs nothing.
+    """
+
+    def __init__(self, characters: int) -> None:
+        self._allowed = _BASE_STEPS + _STEPS_PER_CHARACTER * characters
+        self._spent = 0
+        self._next_clock = _STEPS_BETWEEN_CLOCKS
+        self._deadline = time.thread_time() + MAX_SECONDS
+
+    def spend(self, steps: int) -> None:
+        """Count steps, each about as much work as expanding one word. Raises OverBudget."""
+        self._spent += steps
+        if self._spent < self._next_clock:
+            return
+        self._next_clock = self._spent + _STEPS_BETWEEN_CLOCKS
+        if self._spent > self._allowed:
+            raise OverBudget("its loops or expansions multiply too far to be followed")
+        self.check_time()
+
+    def check_time(self) -> None:
+        if self.is_out_of_time():
+            raise OverBudget("it takes too long to read")
+
+    def is_out_of_time(self) -> bool:
+        return time.thread_time() > self._deadline

@@ -1,0 +1,178 @@
+"""Variables and their scopes, for every language, and the choice among their possible values.
+
+A reader never handles alternatives itself. It wraps each simple statement in `each_way`, and
+inside that every variable has exactly one value. If the statement looks at one that has several,
+`each_way` runs it again for each of them, and joins the results.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from sigil_hook_cli.guard.model.budget import Budget
+from sigil_hook_cli.guard.model.state import LOST, UNSET, Either, State, values_in
+
+T = TypeVar("T")
+MAX_WAYS = 64  # through one statement; a choice that would make more gives LOST
+_NOTHING: Mapping[str, Hashable] = {}
+
+
+class Scope:
+    """A place where names are bound: a process, a call of a function, a block.
+
+    `given` holds the names that it starts with. In a process they are its environment variables.
+    Any other name is looked up in `parent`, and across the edge of a process only if exported.
+    """
+
+    __slots__ = ("bound", "given", "is_process", "parent")
+
+    def __init__(
+        self,
+        parent: "Scope | None" = None,
+        given: Mapping[str, Hashable] = _NOTHING,
+        *,
+        is_process: bool = False,
+    ) -> None:
+        self.parent = parent
+        self.given = given
+        self.is_process = is_process
+        self.bound: set[str] = set()  # every name that any way has bound here
+
+
+NO_VARIABLES = Scope()  # the parent of a process that inherits none
+
+
+class _Way:
+    """The turns taken at the choices of one statement: 0 for the first arm, 1 for the second."""
+
+    __slots__ = ("count", "remembered", "taken", "turns")
+
+    def __init__(self) -> None:
+        self.turns: list[int] = []
+        self.taken = 0
+        self.count = 1
+        self.remembered: dict[Hashable, Any] = {}
+
+
+class Environment:
+    """The state at the point that a reading has reached. All its processes share one."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.state = State({}, {})
+        # Set once a variable may differ from what is known of it. No condition is constant then.
+        self.has_guessed = False
+        self._budget = budget
+        self._way = _Way()
+
+    def each_way(self, statement: Callable[[], T], merge: Callable[[T, T], T]) -> T:
+        """Follow `statement` from the present state, once for each way that its choices can go."""
+        outer, start = self._way, self.state
+        way = self._way = _Way()
+        waiting: list[T] = []
+        try:
+            while True:
+                result = statement()
+                del way.turns[way.taken :]
+                while way.turns and way.turns[-1] == 1:
+                    way.turns.pop()
+                    result = merge(waiting.pop(), result)
+                if not way.turns:
+                    while waiting:  # a file that an earlier way wrote can take a choice away
+                        result = merge(waiting.pop(), result)
+                    return result
+                self._budget.spend(2)
+                waiting.append(result)
+                way.turns[-1], way.taken, self.state = 1, 0, start
+        finally:
+            self._way = outer
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do `work`, unless an earlier way through this statement did it after the same turns."""
+        way = self._way
+        key = (key, *way.turns[: way.taken])
+        if key not in way.remembered:
+            way.remembered[key] = work()
+        result: T = way.remembered[key]
+        return result
+
+    def choose(self, options: Sequence[T], otherwise: T) -> T:
+        """Return one of `options`; the other ways get the others. Past the limit, `otherwise`."""
+        for option in options[:-1]:
+            turn = self._turn()
+            if turn != 1:
+                return option if turn == 0 else otherwise
+        return options[-1]
+
+    def settle(self, value: Hashable) -> Hashable:
+        """Return the one value that `value` has on this way."""
+        while isinstance(value := self.state.narrowed(value), Either):
+            turn = self._turn()
+            if turn is None:
+                return LOST
+            self.put(value.fork, turn)
+        return value
+
+    def put(self, key: Hashable, value: Hashable) -> None:
+        self.state = self.state.updated({key: value})
+
+    def get(self, key: Hashable) -> Hashable:
+        return self.settle(self.state.get(key))
+
+    def bind(self, scope: Scope, name: str, value: Hashable) -> None:
+        scope.bound.add(name)
+        self.put((scope, name), value)
+
+    def lookup(self, scope: Scope | None, name: str) -> Hashable:
+        """Return the value of `name`: perhaps UNSET or LOST, and None if it was never seen."""
+        while scope:
+            if name in scope.bound and (value := self.get((scope, name))) is not None:
+                return value
+            if name in scope.given:
+                return scope.given[name]
+            if scope.is_process and scope.parent:
+                return self._inherited(scope.parent, name)
+            scope = scope.parent
+        return None
+
+    def owner(self, scope: Scope, name: str) -> Scope:
+        """Return the nearest scope that has `name`, or else the outermost one of this process."""
+        while scope.parent and not scope.is_process and name not in scope.given:
+            if name in scope.bound:
+                value = self.state.get((scope, name))
+                if None not in values_in(value) or self.settle(value) is not None:
+                    break
+            scope = scope.parent
+        return scope
+
+    def export(self, scope: Scope, name: str, is_exported: bool = True) -> None:
+        self.bind(scope, f"export {name}", is_exported)
+
+    def is_exported(self, scope: Scope | None, name: str) -> bool:
+        flag = f"export {name}"
+        while scope:
+            if flag in scope.bound and (value := self.get((scope, flag))) is not None:
+                return value is not False
+            if name in scope.given:
+                return True
+            scope = scope.parent
+        return False
+
+    def leave(self, scope: Scope, state: State) -> State:
+        """Return `state` without the names of a scope that has ended."""
+        return state.updated({(scope, name): None for name in scope.bound})
+
+    def _inherited(self, parent: Scope, name: str) -> Hashable:
+        if parent is NO_VARIABLES:
+            return UNSET
+        value = self.lookup(parent, name)
+        return value if value is None or self.is_exported(parent, name) else UNSET
+
+    def _turn(self) -> int | None:
+        way = self._way
+        if way.taken == len(way.turns):
+            if way.count >= MAX_WAYS:
+                return None
+            way.count += 1
+            way.turns.append(0)
+        way.taken += 1
+        self.state = self.state.with_share(self.state.share / 2)
+        return way.turns[way.taken - 1]

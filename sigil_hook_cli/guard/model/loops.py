@@ -1,0 +1,85 @@
+"""Following a loop that may go round any number of times.
+
+The body is followed again for as long as it gives some variable a value that it did not have
+before. That would never end for a counter or a growing string, so the second time that a variable
+gets a new value it is widened: a number to SOME, and anything else to LOST.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from sigil_hook_cli.guard.model.environment import Environment
+from sigil_hook_cli.guard.model.state import LOST, Fork, State, any_of, join, join_both, values_in
+from sigil_hook_cli.guard.model.text import SOME, is_exact
+
+_MAX_ROUNDS = 6
+
+
+class Round(NamedTuple):
+    """How one round of a loop can end. None is an ending that cannot happen."""
+
+    again: State | None
+    left: State | None
+
+
+class Tally:
+    """The key of a value that grows with every round and decides nothing, such as the output."""
+
+
+def repeat(environment: Environment, one_round: Callable[[], Round]) -> State | None:
+    """Follow a loop from the present state. Return the state after it, if it can end."""
+    after = None
+    changed: set[Hashable] = set()
+    for _ in range(_MAX_ROUNDS):
+        start = environment.state
+        again, left = one_round()
+        after = join(after, left)
+        if again is None:
+            return after
+        grown = [key for key in start.differences(again) if _has_grown(key, start, again)]
+        grown = [key for key in grown if not (isinstance(key, Tally) and key in changed)]
+        if not grown:
+            break
+        state = join_both(start, again).with_share(again.share)
+        widened = {
+            key: _widened(state.get(key), is_again=key in changed)
+            for key in grown
+            if key in changed or all(map(_is_number, values_in(state.get(key))))
+        }
+        environment.state = state.updated(widened)
+        changed.update(grown)
+    # The runs that are still going round will leave as the others did.
+    return after and again and after.with_share(after.share + again.share)
+
+
+def _has_grown(key: Hashable, start: State, end: State) -> bool:
+    before = values_in(start.get(key))
+    if isinstance(key, Fork) or LOST in before:
+        return False
+    return not all(_is_covered(value, before) for value in values_in(end.get(key)))
+
+
+def _is_covered(value: Hashable, before: tuple[Hashable, ...]) -> bool:
+    if value in before or (_is_number(value) and SOME in before):
+        return True
+    # A list that gains the same pattern once more says nothing new.
+    words = _words(value)
+    is_open = not all(map(is_exact, words))
+    return is_open and any(words == _words(earlier) for earlier in before)
+
+
+def _words(value: Hashable) -> set[str]:
+    if isinstance(value, tuple):
+        return {word for item in value for word in _words(item)}
+    return set(value.split()) if isinstance(value, str) else set()
+
+
+def _widened(value: Hashable, *, is_again: bool) -> Hashable:
+    others = [each for each in values_in(value) if not _is_number(each)]
+    numbers = [SOME] if len(others) < len(values_in(value)) else []
+    is_counter = numbers and all(each in (None, "") for each in others)
+    return any_of([*numbers, *others, *([LOST] if is_again and not is_counter else [])])
+
+
+def _is_number(value: Hashable) -> bool:
+    return isinstance(value, str) and (value == SOME or value.removeprefix("-").isdecimal())

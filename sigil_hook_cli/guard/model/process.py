@@ -1,0 +1,257 @@
+"""A process as the guard imagines it: its variables, its working folder, and its effects."""
+
+import posixpath
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, is_within, normalize
+from sigil_hook_cli.guard.model import patterns
+from sigil_hook_cli.guard.model.budget import Budget
+from sigil_hook_cli.guard.model.effects import (
+    CHANGES,
+    PATH_KINDS,
+    REMOVALS,
+    Effect,
+    Kind,
+    Origin,
+)
+from sigil_hook_cli.guard.model.environment import NO_VARIABLES, Environment, Scope
+from sigil_hook_cli.guard.model.files import ChangedFiles
+from sigil_hook_cli.guard.model.state import UNSET
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, has_wildcard, is_exact, is_known
+
+_FOLDER = "working folder"  # kept as a variable that no program can name
+_STREAMS = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/\d+)")
+_SOCKETS = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
+_HOME_FOLDERS = {
+    "XDG_CACHE_HOME": "/.cache",
+    "XDG_CONFIG_HOME": "/.config",
+    "XDG_DATA_HOME": "/.local/share",
+    "XDG_STATE_HOME": "/.local/state",
+    "HOME": "",
+}
+
+
+class Trace:
+    """What all the processes of one call share."""
+
+    def __init__(self, paths: Resolver, budget: Budget) -> None:
+        self.paths = paths
+        self.budget = budget
+        self.environment = Environment(budget)
+        self.files = ChangedFiles(budget)
+        self.effects: list[Effect] = []
+        self.problems: list[str] = []  # why some part could not be read
+
+
+class Mount(NamedTuple):
+    """A folder or file of the host that a container sees."""
+
+    inside: str
+    outside: str
+    read_only: bool = False
+
+
+class Machine(NamedTuple):
+    """Another machine, or a container. Only some of the effects there matter here."""
+
+    keeps: frozenset[Kind]
+    mounts: Sequence[Mount]
+    host: "Machine | None"  # None is this machine
+
+
+class Process:
+    __slots__ = ("machine", "origin", "program", "scope", "trace")
+
+    def __init__(
+        self,
+        trace: Trace,
+        scope: Scope,
+        machine: Machine | None,
+        program: Sequence[str],
+        origin: Origin,
+    ) -> None:
+        self.trace = trace
+        self.scope = scope
+        self.machine = machine
+        self.program = program
+        self.origin = origin
+
+    @classmethod
+    def first(cls, trace: Trace, folder: str) -> "Process":
+        """Return the process that a host starts for a call."""
+        paths = trace.paths
+        given = {name: paths.home + below for name, below in _HOME_FOLDERS.items()}
+        given |= dict.fromkeys(("USER", "LOGNAME"), posixpath.basename(paths.home))
+        given |= {"PATH": UNKNOWN, "SHELL": "/bin/sh", "TMPDIR": paths.temp_variable()}
+        given |= {"CLAUDE_PROJECT_DIR": paths.project, _FOLDER: folder}
+        return cls(trace, Scope(None, given, is_process=True), None, (), Origin())
+
+    def child(
+        self,
+        variables: Mapping[str, str | None] | None = None,
+        *,
+        folder: str | None = None,
+        inherits: bool = True,
+        machine: Machine | None = None,
+    ) -> "Process":
+        """Return a process that this one starts. A variable that is None is taken away."""
+        given: dict[str, Hashable] = {
+            name: UNSET if value is None else value for name, value in (variables or {}).items()
+        }
+        if folder is not None or not inherits:
+            given[_FOLDER] = self.path(folder or ".")
+        scope = Scope(self.scope if inherits else NO_VARIABLES, given, is_process=True)
+        return Process(self.trace, scope, machine or self.machine, self.program, self.origin)
+
+    def variable(self, name: str) -> str:
+        """Return an environment variable: "" if it is unset, UNKNOWN if the call never set it."""
+        if name == "PWD":
+            return self.folder()
+        value = self.trace.environment.lookup(self.scope, name)
+        return value if isinstance(value, str) else "" if value is UNSET else UNKNOWN
+
+    def set_variable(self, name: str, value: str | None) -> None:
+        """Set an environment variable for this process and its children. None unsets it."""
+        self.trace.environment.bind(self.scope, name, UNSET if value is None else value)
+        self.trace.environment.export(self.scope, name)
+
+    def folder(self) -> str:
+        return self.variable(_FOLDER)
+
+    def change_folder(self, path: str) -> None:
+        environment, folder = self.trace.environment, self.path(path)
+        scope = environment.owner(self.scope, _FOLDER)
+        environment.bind(scope, _FOLDER, folder if len(folder) < MAX_PATH else UNKNOWN)
+
+    def path(self, text: str, folder: str | None = None) -> str:
+        """Return `text` as an absolute path, from `folder` or else the working folder."""
+        joined = self._join(text, folder)
+        return normalize(joined) if joined.startswith("/") else joined
+
+    def expand_home(self, text: str) -> str:
+        """Return `text` with a leading `~` or `~user` written out."""
+        if not text.startswith("~"):
+            return text
+        user, slash, rest = text[1:].partition("/")
+        home = self.trace.paths.home
+        if not user:
+            home = self.variable("HOME") or home
+        elif user != posixpath.basename(home):
+            home = "/root" if user == "root" else f"/home/{user}"
+        return home + slash + rest
+
+    def is_folder(self, text: str) -> bool:
+        """Return whether `text` is known to be a folder: one that exists, or was just made."""
+        path, paths = self.path(text), self.trace.paths
+        place = self._on_this_machine(path)
+        if (is_made := self.trace.files.has_folder(place or path)) is not None:
+            return is_made
+        if path == "/" or place is None or not is_exact(place):
+            return path == "/"
+        is_given = is_within(paths.cwd, place) or place in (paths.home, paths.project)
+        return is_given or paths.is_folder(place)
+
+    def make_folder(self, text: str) -> None:
+        path = self.path(text)
+        if is_known(path):
+            self.trace.files.make_folder(self._on_this_machine(path) or path)
+
+    def content(self, text: str) -> str:
+        """Return what this same call wrote or downloaded to a file, or else UNKNOWN."""
+        if text == "/dev/null" or _SOCKETS.match(text):
+            return "" if text == "/dev/null" else DOWNLOAD
+        path = self.path(text)
+        contents = self.trace.files.contents(self._on_this_machine(path) or path)
+        return self.trace.environment.choose(contents, contents[-1])
+
+    def read(self, text: str, *, recursive: bool = False) -> str:
+        """Note that a file is read, and return its content."""
+        content, paths = self.content(text), self.trace.paths
+        # A scratch file that this same call wrote out in full holds no secret, whatever its name.
+        is_own = is_known(content) and not (recursive or self.trace.files.has_links())
+        if not (is_own and ".." not in text and paths.is_temporary(paths.real(self.path(text)))):
+            self.note(Kind.READ, text, recursive)
+        return content
+
+    def write(
+        self, text: str, content: str | None = None, *, recursive: bool = False, appends: bool = False
+    ) -> None:
+        """Note that a file is written, and remember its content if that is given."""
+        self.note(Kind.WRITE, text, recursive)
+        if content is None or _STREAMS.fullmatch(text):
+            return
+        path, files = self.path(text), self.trace.files
+        path = self._on_this_machine(path) or path
+        if appends:
+            files.append(path, content)
+        else:
+            files.write(path, content, is_certain=self.trace.environment.state.share >= 1)
+
+    def note(self, kind: Kind, target: str, recursive: bool = False) -> None:
+        """Record an effect. For the kinds whose target is a path, a relative one will do."""
+        if kind not in PATH_KINDS:
+            self._record(kind, target, False, self.machine)
+        elif socket := _SOCKETS.match(target):
+            self._record(Kind.FETCH, socket[1], False, self.machine)
+        elif target and not _STREAMS.fullmatch(path := self.path(target)):
+            for place in dict.fromkeys(self._places(kind, target, path, recursive)):
+                self._record(kind, place, recursive, self.machine)
+            if kind in REMOVALS and recursive:
+                self.trace.files.remove(self._on_this_machine(path) or path)
+
+    def _places(self, kind: Kind, target: str, path: str, recursive: bool) -> Iterator[str]:
+        """Yield `path`, and whatever else an effect on it reaches."""
+        yield path
+        files = self.trace.files
+        is_followed = ".." in target or target.endswith(("/", "/."))
+        if is_followed or kind not in REMOVALS:  # removing a link does not follow it
+            yield files.through_links(path)
+        if is_followed and path.startswith("/") and is_known(path) and not self.machine:
+            yield self.trace.paths.real(self._join(target, None))
+        if kind == Kind.DELETE and (recursive or has_wildcard(path)):
+            yield from files.moved_to(path)
+        if target.startswith("~") and kind not in REMOVALS:  # many programs expand it themselves
+            yield self.path(self.expand_home(target))
+
+    def _record(self, kind: Kind, target: str, recursive: bool, machine: Machine | None) -> None:
+        if machine and kind in PATH_KINDS:
+            for path, mount in _through_mounts(target, machine.mounts, recursive):
+                if not (mount.read_only and kind in CHANGES):
+                    self._record(kind, path, recursive, machine.host)
+        there = machine
+        while there:
+            if kind not in there.keeps:
+                return
+            there = there.host
+        is_certain = self.trace.environment.state.share >= 1
+        effect = Effect(kind, target, recursive, self.program, self.origin, is_certain, bool(machine))
+        self.trace.effects.append(effect)
+
+    def _on_this_machine(self, path: str) -> str | None:
+        machine = self.machine
+        while machine:
+            mounted = next(_through_mounts(path, machine.mounts, False), None)
+            if mounted is None:
+                return None
+            path, machine = mounted[0], machine.host
+        return path
+
+    def _join(self, text: str, folder: str | None) -> str:
+        if text.startswith(("/", UNKNOWN, DOWNLOAD)):
+            return text
+        return f"{folder or self.folder()}/{text}"
+
+
+def _through_mounts(
+    path: str, mounts: Sequence[Mount], recursive: bool
+) -> Iterator[tuple[str, Mount]]:
+    """Yield each of the host's paths that a path inside a container reaches."""
+    for mount in sorted(mounts, key=lambda each: -len(each.inside)):
+        if is_within(path, mount.inside):
+            yield mount.outside + path[len(mount.inside.rstrip("/")) :], mount
+            return  # the deepest mount hides those above it
+        is_sweep = recursive or has_wildcard(path)
+        if not is_known(path[:1]) or (is_sweep and patterns.may_hold(path, mount.inside)):
+            yield (mount.outside if path.startswith("/") else path), mount

@@ -1,1 +1,0 @@
-"""Following shell text: repair, parse, expand, and hand each command to the table."""
