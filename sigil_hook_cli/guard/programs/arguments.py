@@ -109,7 +109,9 @@ class Options:
         option = option or _Option(name)
         options.append((option.name, value if equals else _value(option, words)))
 
-    def _read_cluster(self, word: str, words: Iterator[str], options: list[tuple[str, str]]) -> None:
+    def _read_cluster(
+        self, word: str, words: Iterator[str], options: list[tuple[str, str]]
+    ) -> None:
         for at, letter in enumerate(word[1:], 2):
             option = self._declared.get(f"-{letter}") or _Option(f"-{letter}")
             if option.takes:
@@ -132,3 +134,10 @@ def _value(option: _Option, words: Iterator[str]) -> str:
     if option.takes == "==":
         next(words, "")
     return next(words, "") if option.takes in ("=", "==") else ""
+
+
+def split(args: Sequence[str], takes_value: str = "", *, in_order: bool = False) -> Arguments:
+    """Read arguments for a row that declares only which of its options take a value."""
+    return Options(" ".join(f"{name}=" for name in takes_value.split()), in_order=in_order).read(
+        args
+    )

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigil_hook_cli.facts.paths import is_within
-from sigil_hook_cli.guard.effects import DOWNLOAD, UNKNOWN, Kind
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.secret_names import has_secret_name
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run, both
-from sigil_hook_cli.guard.secrets import has_secret_name
 
 _RECURSIVE = "-r -R --recursive"
 
@@ -36,7 +37,7 @@ def _change_mode(run: Run) -> str:
     words = ["mode" if re.fullmatch("-[rwxXst]+", word) else word for word in run.args]
     skips = 0 if any(word.startswith("--reference") for word in words) else 1
     touches = Touches(Kind.PERMIT, recursive="-R --recursive", skips=skips)
-    return touches(Run(run.shell, run.name, words, run.stdin))
+    return touches(run.with_args(words))
 
 
 def copy(run: Run, sources: Sequence[str], target: str, *, recursive: bool, kind: Kind) -> None:
@@ -49,13 +50,13 @@ def copy(run: Run, sources: Sequence[str], target: str, *, recursive: bool, kind
         stays_secret = has_secret_name(name) and has_secret_name(posixpath.basename(places[-1]))
         # A new worktree takes its .env from a checkout beside it.
         ends = [source, target] if name.startswith(".env") else [source]
-        project = run.shell.trace.paths.project
+        project = run.process.trace.paths.project
         if not (stays_secret and any(is_within(run.path(end), project) for end in ends)):
             run.reads(source, recursive=recursive and kind != Kind.MOVE)
         if kind == Kind.MOVE:
             run.does(Kind.MOVE, source, recursive=True)
         for place in places:
-            run.writes(place, run.shell.content(source), recursive=recursive and place != target)
+            run.writes(place, run.process.content(source), recursive=recursive and place != target)
 
 
 def _copy(run: Run) -> str:
@@ -78,7 +79,7 @@ def _link(run: Run) -> str:
         place = posixpath.join(link, posixpath.basename(source)) if is_folder else link
         run.writes(place)
         folder = posixpath.dirname(run.path(place)) if arguments.has("-s --symbolic") else None
-        run.shell.trace.links[run.path(place)] = run.shell.path(source, folder)
+        run.links(place, run.path(source, folder))
     return ""
 
 
@@ -99,9 +100,9 @@ def _tar(run: Run) -> str | None:
     archives = [name for name in arguments.values("-f --file") if name != "-"]
     if arguments.has("-c -r -u --create --append"):
         for path in arguments.operands:
-            run.reads(run.shell.path(path, run.path(folder)), recursive=True)
+            run.reads(run.process.path(path, run.path(folder)), recursive=True)
             if arguments.has("--remove-files"):
-                run.deletes(run.shell.path(path, run.path(folder)), recursive=True)
+                run.deletes(run.process.path(path, run.path(folder)), recursive=True)
         for archive in archives:
             run.writes(archive)
     elif arguments.has("-x --extract") and not arguments.has("-O --to-stdout"):

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from sigil_hook_cli.guard.effects import DOWNLOAD, SOME, Kind, is_known
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import DOWNLOAD, SOME, is_known, wild
 from sigil_hook_cli.guard.programs.arguments import Arguments, split
 from sigil_hook_cli.guard.programs.run import Program, Run
 
@@ -32,13 +33,12 @@ def _git(run: Run) -> str | None:
         if setting.startswith(f"alias.{verb}="):
             alias = setting.partition("=")[2]
             return run.script(" ".join([alias[1:] if alias[:1] == "!" else f"git {alias}", *rest]))
-    shell = run.shell
     for folder in options.values("-C") + options.values("--work-tree"):
-        shell = shell.child(folder)
+        run = run.within(folder)
     arguments = split(rest, _TAKES_VALUE.get(verb, ""))
     if verb not in _VERBS or arguments.has("-h --help"):
         return None
-    return _VERBS[verb](Run(shell, f"git {verb}", rest, run.stdin), arguments)
+    return _VERBS[verb](run.with_args(rest, f"git {verb}"), arguments)
 
 
 def _discard_if(options: str, unless: str = "") -> Callable[[Run, Arguments], None]:
@@ -80,7 +80,7 @@ def _restore_paths(run: Run, arguments: Arguments, pathspecs: list[str]) -> None
         is_many = pathspec.startswith(":") or pathspec.endswith("/") or "*" in pathspec
         is_many |= not is_known(pathspec) or posixpath.basename(pathspec) in (".", "..")
         path = run.path(pathspec)
-        paths = run.shell.trace.paths
+        paths = run.process.trace.paths
         if is_many or path == paths.project or paths.is_folder(path):
             run.does(Kind.DISCARD, "." if pathspec.startswith(":") else pathspec)
         else:
@@ -144,7 +144,7 @@ def _nested(run: Run, arguments: Arguments) -> None:
 
 
 def _rev_parse(run: Run, arguments: Arguments) -> str | None:
-    project = run.shell.trace.paths.project
+    project = run.process.trace.paths.project
     if arguments.has("--show-toplevel"):
         return project + "\n"
     if arguments.has("--git-dir --git-common-dir --absolute-git-dir --git-path"):
@@ -154,7 +154,7 @@ def _rev_parse(run: Run, arguments: Arguments) -> str | None:
 
 def _list_files(run: Run, arguments: Arguments) -> str:
     patterns = [f"**/{spec}" if "*" in spec else f"{spec}/**" for spec in arguments.operands]
-    return "".join(f"{pattern}\n" for pattern in patterns or ["**"])
+    return wild("".join(f"{pattern}\n" for pattern in patterns or ["**"]))
 
 
 _VERBS: dict[str, Callable[[Run, Arguments], str | None]] = {

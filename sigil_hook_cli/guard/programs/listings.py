@@ -3,10 +3,9 @@
 import posixpath
 from collections.abc import Sequence
 
-from sigil_hook_cli.guard.effects import SOME, is_known
+from sigil_hook_cli.guard.model.text import SOME, is_known, wild
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run
-from sigil_hook_cli.guard.programs.wrappers import fill
 
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _FIND_NAMES = ("-name", "-iname", "-path", "-ipath", "-wholename")
@@ -25,7 +24,11 @@ def _find(run: Run) -> str:
         is_narrowed = before[-1:] != ["-o"] and _found_names(before) != [""]
         for path in found if is_narrowed else _found(roots, []):
             run.deletes(path)
-    outputs = [run.execute(fill(argv, "{}", path), stdin="") for argv in commands for path in found]
+    outputs = [
+        run.execute([w.replace("{}", path) for w in argv], stdin="")
+        for argv in commands
+        for path in found
+    ]
     return "".join(outputs) if commands else "".join(f"{path}\n" for path in found)
 
 
@@ -34,7 +37,7 @@ def _found(roots: list[str], tests: list[str]) -> list[str]:
         return roots
     depth = "" if "-maxdepth 1" in " ".join(tests) else "**/"
     names = _found_names(tests)
-    return [f"{root}/{depth}{name}" if name else f"{root}/**" for root in roots for name in names]
+    return [root + wild(f"/{depth}{name}" if name else "/**") for root in roots for name in names]
 
 
 def _split_actions(words: Sequence[str]) -> tuple[list[str], list[list[str]]]:
@@ -81,7 +84,9 @@ def _fd(run: Run) -> str:
     found = [f"{root}/**/*{SOME}" if is_narrowed else f"{root}/**" for root in roots or ["."]]
     argv = [word for word in run.args[at + 1 :] if word != ";"]
     for path in found if argv else []:
-        run.execute(fill(argv if "{}" in argv else [*argv, "{}"], "{}", path), stdin="")
+        run.execute(
+            [w.replace("{}", path) for w in (argv if "{}" in argv else [*argv, "{}"])], stdin=""
+        )
     return "".join(f"{path}\n" for path in found)
 
 

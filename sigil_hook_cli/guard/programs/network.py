@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from sigil_hook_cli.guard.effects import DOWNLOAD, PATH_KINDS, UNKNOWN, Kind
+from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.files import copy
 from sigil_hook_cli.guard.programs.run import Program, Run
@@ -84,10 +85,8 @@ def _ssh(run: Run) -> str:
     run.does(Kind.FETCH, host)
     code = " ".join(split(command, _SSH, in_order=True).operands) or run.stdin
     # That machine's files are not this project, except that losing them wholesale is as bad.
-    there = run.elsewhere(
-        lambda kind: kind == Kind.DELETE or kind not in {*PATH_KINDS, Kind.PERSIST}
-    )
-    there.script(code, cwd=run.shell.trace.paths.project)
+    keeps = frozenset(Kind) - PATH_KINDS - {Kind.PERSIST} | {Kind.DELETE}
+    run.elsewhere(keeps, run.process.trace.paths.project, {}).script(code)
     return UNKNOWN
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sigil_hook_cli.guard.effects import DOWNLOAD, SOME, UNKNOWN, Kind, is_known
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import DOWNLOAD, SOME, UNKNOWN, Rough, is_known
 from sigil_hook_cli.guard.programs.arguments import Arguments, split
 from sigil_hook_cli.guard.programs.run import Program, Run
 
@@ -38,7 +39,7 @@ class Reader:
         output = text if self.passes else DOWNLOAD if DOWNLOAD in text else UNKNOWN
         for file in arguments.values(self.writes):
             run.writes(file, output)
-        return output
+        return Rough(output)
 
 
 def input_of(run: Run, files: Sequence[str]) -> str:
@@ -89,7 +90,7 @@ def _awk(run: Run) -> str | None:
     is_in_place = "inplace" in run.args
     words = [word for word in run.args if not re.match(r"\w+=|inplace$|-i$", word)]
     reader = Reader("-F", script="-f --file", in_place="-i")
-    return reader(Run(run.shell, run.name, ["-i"] * is_in_place + words, run.stdin))
+    return reader(run.with_args(["-i"] * is_in_place + words))
 
 
 def _query(run: Run) -> str | None:
@@ -99,7 +100,7 @@ def _query(run: Run) -> str | None:
         if word in ("--arg", "--argjson"):  # a name follows, and then a value
             words[at + 1] = "--indent"
     reader = Reader("--indent -I -o -p", script="-f --from-file", in_place="-i --inplace")
-    return reader(Run(run.shell, run.name, words, run.stdin))
+    return reader(run.with_args(words))
 
 
 def _base64(run: Run) -> str | None:
