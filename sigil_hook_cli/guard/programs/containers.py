@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from sigil_hook_cli.guard.effects import Kind
-from sigil_hook_cli.guard.programs.arguments import split
+from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.programs.run import Program, Run
-from sigil_hook_cli.guard.programs.verbs import is_rehearsal, verbs
+from sigil_hook_cli.guard.programs.verbs import is_rehearsal, split, verbs
 
 _REACHES_OUT = frozenset({Kind.DROP_DATA, Kind.DESTROY, Kind.REWRITE_REMOTE})
 _DOCKER_GLOBAL = """-H --host -c --context --config -l --log-level -f --file -p --project-name
@@ -30,7 +29,7 @@ _volumes = verbs(
 
 def _inside(run: Run, argv: Sequence[str]) -> None:
     if argv:
-        run.elsewhere(lambda kind: kind in _REACHES_OUT).execute(argv)
+        run.elsewhere(_REACHES_OUT, "/", {}).execute(argv)
 
 
 def _copy(run: Run, operands: Sequence[str]) -> None:

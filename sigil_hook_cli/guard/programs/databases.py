@@ -2,16 +2,19 @@
 
 import re
 
-from sigil_hook_cli.guard.effects import UNKNOWN, Kind
-from sigil_hook_cli.guard.programs.arguments import split
-from sigil_hook_cli.guard.programs.run import Program, Run, both
-from sigil_hook_cli.guard.programs.sql import check_sql
-from sigil_hook_cli.guard.programs.verbs import is_rehearsal, verbs
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import UNKNOWN
+from sigil_hook_cli.guard.programs.run import Language, Program, Run, Source, both
+from sigil_hook_cli.guard.programs.verbs import is_rehearsal, split, verbs
 
 _SQLITE_VALUED = "-cmd -c -s -init -f -separator -newline -nullvalue -vfs"
 _REDIS_VALUED = "-h -p -a -n -u -s -r -i -d --user --pass --cacert --cert --key --pattern --cluster"
 _JS_TEXT = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*"""
 _MONGO_LOSS = r"\.(dropDatabase|drop)\s*\(|\.(deleteMany|remove)\s*\(\s*+(?:\{\s*\}\s*)?\)"
+
+
+def check_sql(run: Run, sql: str) -> None:
+    run.interpret(Source(Language.SQL, sql))
 
 
 def _drops(*patterns: str) -> Program:

@@ -2,11 +2,11 @@
 
 import re
 
-from sigil_hook_cli.guard.effects import DOWNLOAD, Kind
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import DOWNLOAD
 from sigil_hook_cli.guard.programs import containers
-from sigil_hook_cli.guard.programs.arguments import split
 from sigil_hook_cli.guard.programs.run import Program, Run, both
-from sigil_hook_cli.guard.programs.verbs import is_rehearsal, verbs
+from sigil_hook_cli.guard.programs.verbs import is_rehearsal, split, verbs
 
 _AWS_LASTING = """db-instance db-cluster db-snapshot db-cluster-snapshot global-cluster table
     bucket stack stack-set stack-instances cluster service nodegroup function volume snapshot vpc

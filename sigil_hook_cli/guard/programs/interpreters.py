@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sigil_hook_cli.guard.effects import DOWNLOAD, UNKNOWN, Kind, Unreadable
-from sigil_hook_cli.guard.programs.arguments import split
-from sigil_hook_cli.guard.programs.run import Program, Run
+from sigil_hook_cli.guard.model.budget import Unreadable
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN
+from sigil_hook_cli.guard.programs.run import Language, Program, Run, Source
+from sigil_hook_cli.guard.programs.verbs import split
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]+)?)?(\S+)")
@@ -24,7 +26,7 @@ def _shell(run: Run) -> str:
     if arguments.has("-c"):
         return run.script(operands[0], operands[1:]) if operands else ""
     if arguments.has("-s") or not operands or operands[0] in _STDIN:
-        return run.shell.child(args=[run.name, *operands]).run_script(run.stdin, "")
+        return run.script(run.stdin, [run.name, *operands])
     return run.script(run.reads(operands[0]), operands)
 
 
@@ -36,7 +38,7 @@ def _with_shell(run: Run) -> str:
 
 def _made_here(run: Run) -> str:
     """A file that this same command wrote or downloaded, started by its path."""
-    shebang = _SHEBANG.match(run.shell.content(run.args[0]))
+    shebang = _SHEBANG.match(run.process.content(run.args[0]))
     usual = "python" if run.args[0].endswith(".py") else "sh"  # as `uv run` takes it
     return run.execute([shebang[1] if shebang else usual, *run.args])
 
@@ -44,7 +46,7 @@ def _made_here(run: Run) -> str:
 def _other_language(run: Run) -> None:
     """Its code is not read, but a download is still a download."""
     script, *_ = split(run.args).operands or ["-"]
-    if (run.stdin if script in _STDIN else run.shell.content(script)).startswith(DOWNLOAD):
+    if (run.stdin if script in _STDIN else run.process.content(script)).startswith(DOWNLOAD):
         run.does(Kind.RUN_DOWNLOAD, run.name)
 
 
@@ -86,17 +88,10 @@ class Interpreter:
             return run.execute(operands)
         if operands[0].startswith(("http://", "https://")):
             return self.scan(run, DOWNLOAD, operands[1:])
-        script = Run(run.shell.child(args=operands), run.name, operands, run.stdin)
-        return self.scan(script, run.reads(operands[0]), operands[1:])
+        return self.scan(run, run.reads(operands[0]), operands[1:])
 
     def scan(self, run: Run, code: str, argv: Sequence[str]) -> str | None:
-        if code.lstrip().startswith(DOWNLOAD):
-            run.does(Kind.RUN_DOWNLOAD, run.name)
-        elif code.strip() not in ("", UNKNOWN):
-            from sigil_hook_cli.guard.inline.scan import scan
-
-            scan(self.language, code, run, argv)
-        return None
+        return run.interpret(Source(Language(self.language), code, ["-c", *argv]))
 
 
 def _filter_files(run: Run, files: Sequence[str], *, in_place: bool) -> None:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from sigil_hook_cli.core.flags import FLAGS
-from sigil_hook_cli.guard.effects import SOME, Kind, is_known
-from sigil_hook_cli.guard.programs.arguments import split
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import SOME, is_known
 from sigil_hook_cli.guard.programs.run import Program, Run
-from sigil_hook_cli.guard.programs.verbs import verbs
+from sigil_hook_cli.guard.programs.verbs import split, verbs
 
 _OUR_NAME = re.compile(r"sigil[-_.]?hook|sigil$", re.IGNORECASE)
 _OUR_VALUED = " ".join(["--check --write", *(name for name, flag in FLAGS.items() if flag.value)])

@@ -3,7 +3,6 @@
 import re
 
 from sigil_hook_cli.guard.programs import (
-    builtins,
     databases,
     files,
     git,
@@ -20,7 +19,6 @@ from sigil_hook_cli.guard.programs.run import Program, Run
 PROGRAMS: dict[str, Program] = {
     **databases.PROGRAMS,
     **infrastructure.PROGRAMS,
-    **builtins.PROGRAMS,
     **files.PROGRAMS,
     **git.PROGRAMS,
     **interpreters.PROGRAMS,

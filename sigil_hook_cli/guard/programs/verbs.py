@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sigil_hook_cli.guard.effects import Kind
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 _REHEARSALS = frozenset(
@@ -11,6 +12,10 @@ _REHEARSALS = frozenset(
     | {"--generate-cli-skeleton", "--sql"}
 )
 _MAX_WORDS = 24  # a subcommand comes early
+
+
+def split(args: Sequence[str], valued: str = "", *, in_order: bool = False) -> Arguments:
+    return Options(" ".join(f"{name}=" for name in valued.split()), in_order=in_order).read(args)
 
 
 def is_rehearsal(args: Sequence[str]) -> bool:

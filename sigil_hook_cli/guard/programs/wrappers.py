@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sigil_hook_cli.guard.effects import UNKNOWN, Unreadable, is_known
-from sigil_hook_cli.guard.programs.arguments import split
+from sigil_hook_cli.guard.model.budget import Unreadable
+from sigil_hook_cli.guard.model.text import UNKNOWN, is_known
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.system import manage_packages
+from sigil_hook_cli.guard.programs.verbs import split
 
 _ASSIGNMENT = re.compile(r"\w+=")
 _PACKAGE_VERBS = ("", "install", "link", "ls", "patch", "rm", "unlink")  # also names of programs
@@ -31,18 +32,18 @@ class Wrapper:
             arguments, argv = more._replace(options=arguments.options + more.options), more.operands
         cwd = next(iter(arguments.values(self.folder)), None)
         if code := arguments.values(self.code):
-            return run.script(" ".join([code[-1], *argv]), cwd=cwd)
+            return run.within(cwd).script(" ".join([code[-1], *argv]))
         if self.joins:
-            return run.script(" ".join(argv), cwd=cwd)
-        shell = run.shell.child(cwd)
+            return run.within(cwd).script(" ".join(argv))
+        variables = {}
         start = 0
         while start < len(argv) and (_ASSIGNMENT.match(argv[start]) or argv[start] == "-"):
             name, _, value = argv[start].partition("=")
-            shell.assign(name, [value])
+            variables[name] = value
             start += 1
         if start == len(argv) and run.name in ("sudo", "doas"):  # it starts a shell
             return run.script(run.stdin)
-        return shell.execute(argv[start:], run.stdin) if start < len(argv) else None
+        return run.within(cwd, variables).execute(argv[start:]) if start < len(argv) else None
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Runner:
             verb, *rest = rest
         if verb in self.verbs.split():
             rest = ["python"] if rest == ["-"] else rest
-            return Wrapper(self.takes_value)(Run(run.shell, run.name, rest, run.stdin))
+            return Wrapper(self.takes_value)(run.with_args(rest))
         manage_packages(run)
         # `yarn prisma` and `pnpm prisma` run the program of that name.
         is_short_form = run.name in ("pnpm", "yarn") and verb not in _PACKAGE_VERBS
@@ -92,7 +93,7 @@ def _tmux(run: Run) -> None:
     if verb.startswith(("new", "split", "respawn")):
         arguments = split(rest, "-c -e -F -l -n -s -t -x -y", in_order=True)
         words, cwd = arguments.operands, next(iter(arguments.values("-c")), None)
-        run.script(words[0] if len(words) == 1 else shlex.join(words), cwd=cwd)
+        run.within(cwd).script(words[0] if len(words) == 1 else shlex.join(words))
 
 
 def fill(argv: Sequence[str], placeholder: str, value: str) -> list[str]:

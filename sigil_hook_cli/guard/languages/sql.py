@@ -2,16 +2,22 @@
 
 import re
 
-from sigil_hook_cli.guard.effects import UNKNOWN, Kind
-from sigil_hook_cli.guard.programs.run import Run
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import UNKNOWN
+from sigil_hook_cli.guard.programs.run import Run, Source
 
 _TOKEN = (
     r"(?s)(?P<skip>--[^\n]*|/\*.*?(?:\*/|\Z)|(?m:^)[ \t]*+[#.\\][^\n]*)"
-    r"|'[^']*+'?|\"[^\"]*+\"?|`[^`]*+`?|\$\$.*?(?:\$\$|\Z)|[\w.\ue000-\ue002]+|[;=#]"
+    r"|'[^']*+'?|\"[^\"]*+\"?|`[^`]*+`?|\$\$.*?(?:\$\$|\Z)|[\w.\ufdd0-\ufdd2]+|[;=#]"
 )
 _HOLDS_DATA = frozenset({"DATABASE", "SCHEMA", "TABLE", "TABLES", "KEYSPACE", "OWNED"})
 _FILLER = frozenset({"IF", "NOT", "EXISTS", "TABLE", "ONLY", "FROM", "CASCADE", "RESTRICT"})
 _ALWAYS = (["1"], ["TRUE"], ["1", "=", "1"])
+
+
+def read(run: Run, source: Source) -> str:
+    check_sql(run, source.code)
+    return UNKNOWN
 
 
 def check_sql(run: Run, sql: str, made: set[str] | None = None) -> None:
