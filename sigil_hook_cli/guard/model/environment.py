@@ -20,10 +20,11 @@ class Scope:
     """A place where names are bound: a process, a call of a function, a block.
 
     `given` holds the names that it starts with. In a process they are its environment variables.
-    Any other name is looked up in `parent`, and across the edge of a process only if exported.
+    Any other name is looked up in `parent`, and across the edge of a process only if it is
+    exported and the process `inherits`.
     """
 
-    __slots__ = ("bound", "given", "is_process", "parent")
+    __slots__ = ("bound", "given", "inherits", "is_process", "parent")
 
     def __init__(
         self,
@@ -31,14 +32,13 @@ class Scope:
         given: Mapping[str, Hashable] = _NOTHING,
         *,
         is_process: bool = False,
+        inherits: bool = True,
     ) -> None:
         self.parent = parent
         self.given = given
         self.is_process = is_process
+        self.inherits = inherits
         self.bound: set[str] = set()  # every name that any way has bound here
-
-
-NO_VARIABLES = Scope()  # the parent of a process that inherits none
 
 
 class _Way:
@@ -129,7 +129,9 @@ class Environment:
             if name in scope.given:
                 return scope.given[name]
             if scope.is_process and scope.parent:
-                return self._inherited(scope.parent, name)
+                value = self.lookup(scope.parent, name)
+                is_passed = value is None or (scope.inherits and self.is_exported(scope.parent, name))
+                return value if is_passed else UNSET
             scope = scope.parent
         return None
 
@@ -153,18 +155,12 @@ class Environment:
                 return value is not False
             if name in scope.given:
                 return True
-            scope = scope.parent
+            scope = scope.parent if scope.inherits else None
         return False
 
     def leave(self, scope: Scope, state: State) -> State:
         """Return `state` without the names of a scope that has ended."""
         return state.updated({(scope, name): None for name in scope.bound})
-
-    def _inherited(self, parent: Scope, name: str) -> Hashable:
-        if parent is NO_VARIABLES:
-            return UNSET
-        value = self.lookup(parent, name)
-        return value if value is None or self.is_exported(parent, name) else UNSET
 
     def _turn(self) -> int | None:
         way = self._way

@@ -22,6 +22,12 @@ class ChangedFiles:
         self._moves: dict[str, str] = {}  # the new place, and the old
         self._folders: dict[str, bool] = {}  # made, or removed
 
+    def copy(self) -> "ChangedFiles":
+        files = ChangedFiles(self._budget)
+        files._contents, files._links = dict(self._contents), dict(self._links)
+        files._moves, files._folders = dict(self._moves), dict(self._folders)
+        return files
+
     def contents(self, path: str) -> tuple[str, ...]:
         """Return what this call may have put in a file."""
         return self._contents.get(path, (UNKNOWN,))

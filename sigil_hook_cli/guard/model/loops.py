@@ -20,6 +20,7 @@ class Round(NamedTuple):
 
     again: State | None
     left: State | None
+    is_counted: bool = False  # it is known to go round again, and is worth following exactly
 
 
 class Tally:
@@ -30,12 +31,17 @@ def repeat(environment: Environment, one_round: Callable[[], Round]) -> State | 
     """Follow a loop from the present state. Return the state after it, if it can end."""
     after = None
     changed: set[Hashable] = set()
-    for _ in range(_MAX_ROUNDS):
+    open_rounds = 0
+    while open_rounds < _MAX_ROUNDS:
         start = environment.state
-        again, left = one_round()
+        again, left, is_counted = one_round()
         after = join(after, left)
         if again is None:
             return after
+        if is_counted and start.differences(again):
+            environment.state = again
+            continue
+        open_rounds += 1
         grown = [key for key in start.differences(again) if _has_grown(key, start, again)]
         grown = [key for key in grown if not (isinstance(key, Tally) and key in changed)]
         if not grown:

@@ -16,7 +16,7 @@ from sigil_hook_cli.guard.model.effects import (
     Kind,
     Origin,
 )
-from sigil_hook_cli.guard.model.environment import NO_VARIABLES, Environment, Scope
+from sigil_hook_cli.guard.model.environment import Environment, Scope
 from sigil_hook_cli.guard.model.files import ChangedFiles
 from sigil_hook_cli.guard.model.state import UNSET
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, has_wildcard, is_exact, is_known
@@ -102,7 +102,7 @@ class Process:
         }
         if folder is not None or not inherits:
             given[_FOLDER] = self.path(folder or ".")
-        scope = Scope(self.scope if inherits else NO_VARIABLES, given, is_process=True)
+        scope = Scope(self.scope, given, is_process=True, inherits=inherits)
         return Process(self.trace, scope, machine or self.machine, self.program, self.origin)
 
     def variable(self, name: str) -> str:
@@ -150,8 +150,8 @@ class Process:
             return is_made
         if path == "/" or place is None or not is_exact(place):
             return path == "/"
-        is_given = is_within(paths.cwd, place) or place in (paths.home, paths.project)
-        return is_given or paths.is_folder(place)
+        given = (paths.cwd, paths.home, paths.project, paths.temp_variable())
+        return any(is_within(folder, place) for folder in given) or paths.is_folder(place)
 
     def make_folder(self, text: str) -> None:
         path = self.path(text)
@@ -175,15 +175,17 @@ class Process:
             self.note(Kind.READ, text, recursive)
         return content
 
-    def write(
-        self, text: str, content: str | None = None, *, recursive: bool = False, appends: bool = False
-    ) -> None:
+    def write(self, text: str, content: str | None = None, *, recursive: bool = False) -> None:
         """Note that a file is written, and remember its content if that is given."""
         self.note(Kind.WRITE, text, recursive)
-        if content is None or _STREAMS.fullmatch(text):
+        if content is not None:
+            self.remember(self.path(text), content)
+
+    def remember(self, path: str, content: str, *, appends: bool = False) -> None:
+        """Keep what was written to an absolute path, for a later part of the call that reads it."""
+        if _STREAMS.fullmatch(path):
             return
-        path, files = self.path(text), self.trace.files
-        path = self._on_this_machine(path) or path
+        files, path = self.trace.files, self._on_this_machine(path) or path
         if appends:
             files.append(path, content)
         else:

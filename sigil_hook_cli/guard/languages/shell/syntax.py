@@ -1,6 +1,12 @@
-"""Shell text, reduced to the few forms that decide what runs with which words."""
+"""Shell text, reduced to the forms that decide what runs with which words.
 
+One syntax serves bash and zsh. What only one of them accepts is read as that one reads it.
+"""
+
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from sigil_hook_cli.guard.model.effects import Origin
 
 
 class Text(NamedTuple):
@@ -8,59 +14,147 @@ class Text(NamedTuple):
     quoted: bool
 
 
-class Variable(NamedTuple):
+class Parameter(NamedTuple):
+    """`$name`, or `${(flags)prefix name[subscript] operator argument / replacement}`."""
+
     name: str
     quoted: bool
+    prefix: str = ""  # "#" for the length, "!" for indirection, zsh's "+" for whether it is set
+    flags: str = ""  # zsh's, with "=" and "~" among them
+    subscript: "Pieces | None" = None
     operator: str = ""  # such as ":-" or "%"
-    argument: "Word" = ()
+    argument: "Pieces" = ()
+    replacement: "Pieces" = ()
+    inner: "Pieces" = ()  # in zsh, another expansion can stand in place of the name
 
 
 class Substitution(NamedTuple):
-    opener: str  # "$(", "<(", ">(" or "$(("
+    opener: str  # "$(", "<(" or ">("
     body: "Statement"
     quoted: bool
 
 
-Word = tuple[Text | Variable | Substitution, ...]
+class Arithmetic(NamedTuple):
+    expression: "Pieces"
 
 
-class Redirect(NamedTuple):
-    operator: str  # "<<" for any text given in place
+class Alternation(NamedTuple):
+    """A group in a pattern, such as `@(a|b)` or `!(a)`."""
+
+    operator: str
+    options: "tuple[Pieces, ...]"
+
+
+class ByShell(NamedTuple):
+    """Text that the two shells read in different ways, such as `$path:h`."""
+
+    bash: "Pieces"
+    zsh: "Pieces"
+
+
+Piece = Text | Parameter | Substitution | Arithmetic | Alternation | ByShell
+Pieces = tuple[Piece, ...]
+Word = str | Pieces  # a string needs no expansion
+
+
+@dataclass
+class Redirect:
+    operator: str  # "<<" for any text that is given in place
     descriptor: str
-    target: Word
+    target: Word  # a here-document's comes on later lines
 
 
 class Assignment(NamedTuple):
     name: str
-    words: list[Word]  # several for an array
+    subscript: Pieces | None
     appends: bool
+    value: Word
+    elements: "list[Word | Assignment] | None"  # for an array; `[key]=value` has no name
 
 
 class Command(NamedTuple):
-    """A simple command, or with `body` a compound one that has redirects."""
+    """A simple command. `[[ ... ]]` and `(( ... ))` are among them, named by their openers."""
 
     assignments: list[Assignment]
-    words: list[Word]
+    words: list[Word | Assignment]  # `local` and its kin take assignments as arguments
     redirects: list[Redirect]
-    body: "Statement | None" = None
+    origin: Origin | None  # None in text that another command was given, such as `eval`
 
 
-class Group(NamedTuple):
-    # "sequence", "subshell", "pipeline"; "or": the first, then perhaps each of the others;
-    # "either": any one of them; "choice": any one of them, or none.
-    kind: str
+class Block(NamedTuple):
     members: "list[Statement]"
 
 
-class Loop(NamedTuple):
-    variable: str
+class Chain(NamedTuple):
+    first: "Statement"
+    rest: "list[tuple[str, Statement]]"  # each after "&&" or "||"
+
+
+class Pipeline(NamedTuple):
+    stages: "list[Statement]"
+
+
+class Negation(NamedTuple):
+    body: "Statement"
+
+
+class Subshell(NamedTuple):
+    body: "Statement"
+    is_background: bool = False
+
+
+class Redirected(NamedTuple):
+    body: "Statement"
+    redirects: list[Redirect]
+
+
+class If(NamedTuple):
+    clauses: "list[tuple[Statement, Statement]]"  # each condition, and what it guards
+    otherwise: "Statement | None"
+
+
+class Arm(NamedTuple):
+    patterns: list[Word]
+    body: "Statement"
+    ending: str  # ";;", ";&" to fall into the next arm, or ";;&" to try the later ones
+
+
+class Case(NamedTuple):
+    subject: Word
+    arms: list[Arm]
+
+
+class While(NamedTuple):
+    condition: "Statement"
+    body: "Statement"
+    step: "Statement | None" = None  # the last part of `for (( ; ; ))`
+
+
+class For(NamedTuple):
+    names: list[str]
     words: list[Word]
     body: "Statement"
+    is_menu: bool = False  # `select`: any of the words, any number of times
 
 
-class Function(NamedTuple):
-    name: str
+@dataclass(eq=False)
+class Function:
+    name: str  # empty for zsh's nameless function, which runs at once
     body: "Statement"
 
 
-Statement = Command | Group | Loop | Function
+Statement = (
+    Command
+    | Block
+    | Chain
+    | Pipeline
+    | Negation
+    | Subshell
+    | Redirected
+    | If
+    | Case
+    | While
+    | For
+    | Function
+)
+NOTHING = Block([])

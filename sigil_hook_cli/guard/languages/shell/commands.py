@@ -1,0 +1,149 @@
+"""Following one simple command: its words, its variables, and what its name stands for."""
+
+import shlex
+from collections.abc import Hashable, Sequence
+
+from sigil_hook_cli.guard.languages.shell.assignments import assigned_value, declare
+from sigil_hook_cli.guard.languages.shell.builtins import BUILTINS
+from sigil_hook_cli.guard.languages.shell.conditions import COMPARISONS
+from sigil_hook_cli.guard.languages.shell.context import Frame, Shell
+from sigil_hook_cli.guard.languages.shell.ending import Ending, merge
+from sigil_hook_cli.guard.languages.shell.expand import Aborted, Expander
+from sigil_hook_cli.guard.languages.shell.redirects import Redirection
+from sigil_hook_cli.guard.languages.shell.simple_commands import DECLARATIONS
+from sigil_hook_cli.guard.languages.shell.syntax import Assignment, Command, Function, Word
+from sigil_hook_cli.guard.languages.shell.variables import Array
+from sigil_hook_cli.guard.model.environment import Scope
+from sigil_hook_cli.guard.programs.run import Run, start
+
+_MAX_RECURSION = 3  # how often one function is followed inside itself
+
+
+class CommandFollower(Shell):
+    def __init__(self, run: Run, *, is_zsh: bool) -> None:
+        super().__init__(run, is_zsh=is_zsh)
+        self._calling: list[Hashable] = []  # the functions and aliases that are being followed
+
+    def command(self, command: Command) -> Ending:
+        """Follow a simple command on one way, on which each variable has one value."""
+        if command.origin:
+            self.process.origin = command.origin
+        scope = self.process.scope
+        try:
+            return self._command(command)
+        except Aborted:
+            return self.leave(self.exits, False)
+        finally:
+            self.process.scope = scope
+
+    def execute(self, argv: Sequence[str], *, finds_functions: bool = True) -> Ending:
+        if not argv:
+            return self.ended()
+        name, variables = argv[0], self.variables
+        if finds_functions:
+            if isinstance(code := variables.get_hidden(f"alias {name}"), str):
+                self._follow_alias(code, argv)
+            if isinstance(function := variables.get_hidden(f"{name}()"), Function):
+                return self.call(function, argv[1:])
+        if name in BUILTINS:
+            return BUILTINS[name](self, argv[1:])
+        self.print(start(self.installed, self.process.child(), argv, self.stdin()))
+        return self.ended()
+
+    def call(self, function: Function, args: Sequence[str]) -> Ending:
+        depth = self._calling.count(function)
+        if depth >= _MAX_RECURSION:
+            return self.ended()
+        # The last call that is followed stands for all the deeper ones.
+        self.environment.has_guessed |= depth == _MAX_RECURSION - 1
+        outer = self.process.scope, self.returns, self.loops, self.process.origin
+        frame = Frame(scope := Scope(self.process.scope))
+        self.process.scope, self.returns, self.loops = scope, frame, []
+        self.environment.bind(scope, "@", Array.of(args))
+        self._calling.append(function)
+        ending = self.finish(frame, self.run(function.body))
+        self._calling.pop()
+        self.process.scope, self.returns, self.loops, self.process.origin = outer
+        if ending.ok is ending.failed:
+            return Ending.of(ending.ok and self.environment.leave(scope, ending.ok))
+        return Ending(*(state and self.environment.leave(scope, state) for state in ending))
+
+    def finish(self, frame: Frame, ending: Ending) -> Ending:
+        """Return all the ways in which a frame ends, and follow its traps from there."""
+        for other in [*frame.endings, Ending.of(frame.aborted, False)]:
+            ending = merge(other, ending)
+        state = ending.state()
+        if state and state.get(frame) is not None:
+            self.environment.state = state
+            self.environment.each_way(lambda: self._follow_traps(frame), lambda *_: None)
+        return ending
+
+    def _follow_traps(self, frame: Frame) -> None:
+        codes = self.environment.get(frame)
+        state, was_in_trap = self.environment.state, self.variables.is_in_trap
+        self.variables.is_in_trap = True
+        for code in codes if isinstance(codes, tuple) else ():
+            self.environment.state = state.with_share(state.share / 2)
+            self.subshell(lambda code=code: self.evaluate(code))  # type: ignore[misc]
+        self.variables.is_in_trap = was_in_trap
+
+    def _follow_alias(self, code: str, argv: Sequence[str]) -> None:
+        """Whether a shell heeds aliases depends on its options, so the plain name follows too."""
+        if argv[0] not in self._calling:
+            state = self.environment.state
+            self._calling.append(argv[0])
+            self.subshell(lambda: self.evaluate(f"{code} {shlex.join(argv[1:])}"))
+            self._calling.pop()
+            self.environment.state = state
+
+    def _command(self, command: Command) -> Ending:
+        words, expander = command.words, Expander(self)
+        name = words[0] if words else None
+        if isinstance(name, str) and name in DECLARATIONS:
+            return Redirection(self, command.redirects).around(lambda: declare(self, name, words[1:]))
+        argv = self._arguments(words, expander)
+        self.process.program = argv
+        redirection = Redirection(self, command.redirects) if command.redirects else None
+        self._assign(command.assignments, expander, is_lasting=not argv)
+        if redirection is None:
+            return self.execute(argv) if argv else self.ended(expander.status)
+        if argv:
+            return redirection.around(lambda: self.execute(argv + redirection.more_arguments))
+        return redirection.around(lambda: self._copy_input(command, expander))
+
+    def _copy_input(self, command: Command, expander: Expander) -> Ending:
+        """Redirects with no command, as in `$(<file)`."""
+        if not command.assignments and any(each.operator[0] == "<" for each in command.redirects):
+            self.print(self.stdin())
+        return self.ended(None if expander.status else expander.status)
+
+    def _arguments(self, words: Sequence[Word | Assignment], expander: Expander) -> list[str]:
+        plain = [_as_word(word, expander) if isinstance(word, Assignment) else word for word in words]
+        if not words or words[0] not in ("[[", "(("):
+            return expander.arguments(plain)
+        befores = [None, *plain]
+        return [
+            expander.text(word, is_pattern=before in COMPARISONS)
+            for before, word in zip(befores, plain, strict=False)
+        ]
+
+    def _assign(self, assignments: list[Assignment], expander: Expander, *, is_lasting: bool) -> None:
+        given: dict[str, Hashable] = {}
+        if assignments and not is_lasting:
+            self.process.scope = Scope(self.process.scope, given)
+        for assignment in assignments:
+            value = assigned_value(self, expander, assignment)
+            if is_lasting:
+                self.variables.set(assignment.name, value)
+            else:
+                given[assignment.name] = value
+
+
+def _as_word(assignment: Assignment, expander: Expander) -> str:
+    """Return an assignment as text again, for `eval` and `let`."""
+    subscript = "" if assignment.subscript is None else f"[{expander.text(assignment.subscript)}]"
+    value = expander.text(assignment.value)
+    if assignment.elements is not None:
+        words = (word for word in assignment.elements if not isinstance(word, Assignment))
+        value = f"({' '.join(expander.arguments(words))})"
+    return f"{assignment.name}{subscript}{'+' * assignment.appends}={value}"

@@ -1,0 +1,95 @@
+"""A running shell, as its expansions and builtins see it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending
+from sigil_hook_cli.guard.languages.shell.streams import Input, Output
+from sigil_hook_cli.guard.languages.shell.syntax import Statement
+from sigil_hook_cli.guard.languages.shell.variables import Variables
+from sigil_hook_cli.guard.model.environment import Scope
+from sigil_hook_cli.guard.model.state import State
+from sigil_hook_cli.guard.model.text import is_exact
+from sigil_hook_cli.guard.programs.run import Run
+
+
+@dataclass
+class Loop:
+    """The states in which `break` and `continue` left a loop's body."""
+
+    broken: list[State] = field(default_factory=list)
+    continued: list[State] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Frame:
+    """Something that can be left early: a shell by `exit`, a function or a file by `return`.
+
+    As a key, its value is the code of the traps that go off when it ends.
+    """
+
+    scope: Scope | None = None  # a function's, for its local variables
+    endings: list[Ending] = field(default_factory=list)
+    aborted: State | None = None  # at the latest command that `set -e` would stop at
+
+
+class Shell(ABC):
+    def __init__(self, run: Run, *, is_zsh: bool) -> None:
+        self.installed = run.installed
+        self.process = run.process
+        self.environment = run.process.trace.environment
+        self.budget = run.process.trace.budget
+        self.variables = Variables(run.process)
+        self.input = Input(run.stdin)
+        self.output: Output | None = Output(self.environment)
+        self.exits = Frame()
+        self.returns: Frame | None = None
+        self.loops: list[Loop] = []
+        self.folder_changes = 0
+        self.has_differed = False  # it met something that bash and zsh read in different ways
+        self._is_zsh = is_zsh
+
+    @abstractmethod
+    def run(self, statement: Statement) -> Ending:
+        """Follow a statement from the present state."""
+
+    @abstractmethod
+    def test(self, condition: Statement) -> Ending:
+        """Follow a statement whose failure is expected, so that `set -e` does not apply."""
+
+    @abstractmethod
+    def evaluate(self, code: str, file: str | None = None) -> Ending:
+        """Follow text in this shell."""
+
+    @abstractmethod
+    def execute(self, argv: Sequence[str], *, finds_functions: bool = True) -> Ending:
+        """Follow the function, builtin or program that `argv` names."""
+
+    @abstractmethod
+    def subshell(self, body: Callable[[], Ending]) -> Ending:
+        """Follow `body` in a copy of this shell. Return how the copy ends, in its own states."""
+
+    def as_zsh(self) -> bool:
+        """Return whether this is zsh. Ask only where bash would do something else."""
+        self.has_differed = True
+        return self._is_zsh
+
+    def ended(self, status: bool | None = None) -> Ending:
+        """Return the ending in the present state, with a status that is None if it is unknown."""
+        return Ending.of(self.environment.state, status)
+
+    def leave(self, frame: Frame, status: bool | None) -> Ending:
+        frame.endings.append(self.ended(status))
+        return NEVER
+
+    def stdin(self) -> str:
+        return self.input.rest(self.environment)
+
+    def print(self, text: str) -> None:
+        if self.output and text:
+            self.output.add(text)
+
+    def is_sure_of(self, text: str) -> bool:
+        """Return whether a condition may rest on `text`."""
+        return is_exact(text) and not self.environment.has_guessed
