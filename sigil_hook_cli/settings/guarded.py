@@ -6,7 +6,8 @@ from typing import Any
 
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.facts.paths import is_within
-from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, in_moved_folders, installed_code
+from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, installed_code
+from sigil_hook_cli.hosts.protected import named_by_environment
 from sigil_hook_cli.settings.file import invalid
 from sigil_hook_cli.settings.places import LEDGER_FILES, default_path, script_folder
 from sigil_hook_cli.wire import socket_folder
@@ -27,8 +28,7 @@ def guard_policy(
     private += ledger if "state_dir" in values else [state_dir]
     private.append(socket_folder(dict(env)))
     installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]
-    installed += [env.get("CLAUDE_PLUGIN_ROOT"), env.get("OPENCLAW_CONFIG_PATH")]
-    installed += in_moved_folders(env)
+    installed += named_by_environment(env)
     return GuardPolicy(
         off=values.get("guard.off", []),
         protect=values.get("guard.protect", []),

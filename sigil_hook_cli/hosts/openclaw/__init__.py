@@ -1,0 +1,1 @@
+"""OpenClaw, and NemoClaw, which runs it in a sandbox."""
