@@ -22,6 +22,7 @@ from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver, is_within, normalize
 from sigil_hook_cli.gate import Decision, gate
+from sigil_hook_cli.guard.judge import judge
 from tests.support.user import ROOT
 
 HOME = "/home/dev"
@@ -148,7 +149,7 @@ def time_guard(payload: Payload, rounds: int = 1) -> tuple[list[float], str]:
         for _ in range(rounds):
             paths = Resolver(payload["cwd"], HOME)  # a used one remembers the disk's answers
             start = time.perf_counter()
-            check(case.call, paths, case.settings.guard, case.warrant)
+            judge(case.call, paths, case.settings.guard, case.warrant)
             samples.append((time.perf_counter() - start) * 1000)
     return samples, outcome.code if isinstance(outcome, Denial) else "allow"
 

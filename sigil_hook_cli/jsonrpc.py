@@ -20,7 +20,7 @@ _PLAIN_MEMBER = rb'\s*"\w+"\s*:\s*"[^"]*"\s*'
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32700, -32600, -32601, -32603
 
 
-class Line(NamedTuple):
+class RpcLine(NamedTuple):
     raw: bytes
     message: JsonObject | None  # None if it is too long, or not one that all would read alike
 
@@ -61,12 +61,12 @@ def error(code: int, text: str) -> JsonObject:
     return {"error": {"code": code, "message": text}}
 
 
-def read(stream: IO[bytes]) -> Iterator[Line]:
+def read(stream: IO[bytes]) -> Iterator[RpcLine]:
     """A batch comes as its members, each on a line of its own."""
     while raw := stream.readline(MAX_LINE_BYTES):
         if len(raw) == MAX_LINE_BYTES and not raw.endswith(b"\n"):
             raw = raw[:_EDGE_BYTES]
-            yield Line(raw + _rest_of_line(stream), None)
+            yield RpcLine(raw + _rest_of_line(stream), None)
         elif not raw.isspace():
             yield from _parsed(raw)
 
@@ -79,16 +79,16 @@ def _rest_of_line(stream: IO[bytes]) -> bytes:
     return end
 
 
-def _parsed(raw: bytes) -> list[Line]:
+def _parsed(raw: bytes) -> list[RpcLine]:
     try:
         value = strict_json.parse_syntax(raw)
     except ValueError:
-        return [Line(raw, None)]
+        return [RpcLine(raw, None)]
     if isinstance(value, list):
-        return [Line(encode(member), _as_message(member)) for member in value]
+        return [RpcLine(encode(member), _as_message(member)) for member in value]
     if b"\r" in raw:  # here it is only white space, but some readers would end the line at it
         raw = raw[:-2].replace(b"\r", b" ") + raw[-2:]
-    return [Line(raw if raw.endswith(b"\n") else raw + b"\n", _as_message(value))]
+    return [RpcLine(raw if raw.endswith(b"\n") else raw + b"\n", _as_message(value))]
 
 
 def _as_message(value: Any) -> JsonObject | None:

@@ -62,7 +62,7 @@ def test_the_python_examples(user):
 def test_every_code_is_explained_and_exists():
     sources = {path: path.read_text() for path in Path(wire.PACKAGE).rglob("*.py")}
     # That module's table also has the prefixes of codes, and codes that only Sign sends.
-    messages = sources.pop(Path(wire.PACKAGE, "messages.py"))
+    messages = sources.pop(Path(wire.PACKAGE, "core/messages.py"))
     raised = set(re.findall(f'"({CODE})"', "".join(sources.values())))
     raised -= {*wire.VARIABLES, "SIGIL_DRY_RUN"}
     explained = set(re.findall(f"`({CODE})`", (ROOT / "docs/errors.md").read_text()))

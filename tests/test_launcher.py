@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.workers.isolated import isolated_python
+from sigil_hook_cli.core.isolated import isolated_python
 from tests.support.user import code_of, reason_in, wait_for
 
 

@@ -16,11 +16,11 @@ from sigil_hook_cli.warrant.evaluate import (
     evaluate,
     mcp_arguments_named,
 )
+from sigil_hook_cli.warrant.js_text import without_quotations
 from sigil_hook_cli.warrant.lint.traps import first_lost_rule
 from sigil_hook_cli.warrant.model import Warrant, WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
-from sigil_hook_cli.warrant.rules.call import first_match
-from sigil_hook_cli.warrant.text import without_quotations
+from sigil_hook_cli.warrant.rules.judged_intent import first_match
 from sigil_hook_cli.warrant.withheld import exposing_line, is_never_exposed, tool_in_scope
 
 _MAX_RULE_CHARACTERS = 500
@@ -57,8 +57,8 @@ def read_warrant(data: bytes, path: str, public_key: str | None = None) -> Warra
 
 
 def _verified(data: bytes, path: str, public_key: str) -> bytes:
-    from sigil_hook_cli.warrant.envelope import SignatureError
     from sigil_hook_cli.warrant.signature import verified_payload  # cryptography is slow to import
+    from sigil_hook_cli.warrant.signed_bytes import SignatureError
 
     try:
         return verified_payload(data, public_key)

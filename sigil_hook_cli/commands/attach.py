@@ -3,7 +3,7 @@ import click
 from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.core.flags import FLAGS
 from sigil_hook_cli.workers.attached import Attached
-from sigil_hook_cli.workers.program import FOR_THE_HOOK, settle_in
+from sigil_hook_cli.workers.installed_code import FOR_THE_HOOK, settle_in
 
 
 @click.command("attach")

@@ -7,9 +7,9 @@ import click
 from sigil_hook_cli import wire
 from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
+from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.doctor.examine import survey
-from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.host import Host
 from sigil_hook_cli.registration.known import HOSTS

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.calls import table
+from sigil_hook_cli.calls import markdown
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
 from sigil_hook_cli.commands.options import (
     FILE,
@@ -16,7 +16,7 @@ from sigil_hook_cli.commands.options import (
     invocation,
     json_option,
 )
-from sigil_hook_cli.files import replace_file
+from sigil_hook_cli.core.atomic_write import replace_file
 
 
 @click.command("manifest")
@@ -46,19 +46,19 @@ def command(check: Path | None, write: Path | None, as_json: bool) -> None:
     elif as_json:
         echo_json(_as_json(manifest), indent=2)
     else:
-        click.echo(table.render(manifest))
+        click.echo(markdown.render(manifest))
 
 
 def _check(path: Path, host: str | None) -> None:
     text, blocks = _read(path)
     fix = f"sigil-hook manifest {f'--host {host} ' if host else ''}--write {shlex.quote(str(path))}"
     if _lacks_block(blocks, host):
-        marker = table.start_marker(host or "HOST")
+        marker = markdown.start_marker(host or "HOST")
         raise click.ClickException(f"{path} has no {marker} block. Add one with: {fix}")
     diff: list[str] = []
     for block in blocks:
-        found = table.comparable(text[block.start : block.end])
-        wanted = table.comparable(table.render(load_manifest(block.host)))
+        found = markdown.comparable(text[block.start : block.end])
+        wanted = markdown.comparable(markdown.render(load_manifest(block.host)))
         diff += difflib.unified_diff(found, wanted, str(path), block.host, lineterm="")
     if diff:
         click.echo("\n".join(map(inert, diff)))
@@ -75,34 +75,34 @@ def _write(path: Path, host: str | None) -> None:
     text = before
     if _lacks_block(blocks, host):
         gap = "" if not text else newline if text.endswith("\n") else newline * 2
-        text += gap + newline.join([table.start_marker(host or DEFAULT_HOST), table.END, ""])
-    for block in reversed(table.find_blocks(text)):
-        body = f"\n\n{table.render(load_manifest(block.host))}\n\n".replace("\n", newline)
-        if table.comparable(body) != table.comparable(text[block.start : block.end]):
+        text += gap + newline.join([markdown.start_marker(host or DEFAULT_HOST), markdown.END, ""])
+    for block in reversed(markdown.find_blocks(text)):
+        body = f"\n\n{markdown.render(load_manifest(block.host))}\n\n".replace("\n", newline)
+        if markdown.comparable(body) != markdown.comparable(text[block.start : block.end]):
             text = text[: block.start] + body + text[block.end :]
     if text != before:
         replace_file(path, text.encode(), mode=None if path.exists() else 0o644)
     click.echo(f"{path} {'was updated' if text != before else 'is up to date'}.")
 
 
-def _read(path: Path) -> tuple[str, list[table.Block]]:
+def _read(path: Path) -> tuple[str, list[markdown.MarkedBlock]]:
     try:
         text = path.read_bytes().decode()
-        return text, table.find_blocks(text)
+        return text, markdown.find_blocks(text)
     except UnicodeDecodeError:
         raise click.ClickException(f"{path} is not saved as UTF-8.") from None
     except ValueError as error:
         raise click.ClickException(f"In {path}, {error}.") from None
 
 
-def _lacks_block(blocks: list[table.Block], host: str | None) -> bool:
+def _lacks_block(blocks: list[markdown.MarkedBlock], host: str | None) -> bool:
     return not any(host in (None, block.host) for block in blocks)
 
 
-def _refuse_silent_change(text: str, blocks: list[table.Block]) -> None:
+def _refuse_silent_change(text: str, blocks: list[markdown.MarkedBlock]) -> None:
     for block in blocks:
         manifest = load_manifest(block.host)
-        if table.changed_without_version(text[block.start : block.end], manifest):
+        if markdown.changed_without_version(text[block.start : block.end], manifest):
             raise click.ClickException(
                 f"The content of manifests/{block.host}.toml changed, but its version is still "
                 f"{manifest.version}. A published version never changes: raise the version."

@@ -4,10 +4,10 @@ import click
 
 from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.core.flags import FLAGS
-from sigil_hook_cli.proxy.run import Proxy
+from sigil_hook_cli.results.proxy.server import Proxy
 from sigil_hook_cli.settings.load import load_settings
 from sigil_hook_cli.wire import PROGRAM_HOST
-from sigil_hook_cli.workers.program import settle_in
+from sigil_hook_cli.workers.installed_code import settle_in
 
 
 @click.command("mcp-proxy", context_settings={"allow_interspersed_args": False})

@@ -6,12 +6,12 @@ import click
 
 from sigil_hook_cli.commands import set_up
 from sigil_hook_cli.commands.options import hook_flags
+from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.core.flags import Invocation, read_flags
-from sigil_hook_cli.files import replace_file
+from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.registration import plugin
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.settings.load import STARTER_WARRANT, Settings, load_settings
-from sigil_hook_cli.workers.isolated import isolated_python
 
 _FLAGS = ("--authority", "--warrant", "--api-url", "--policy-hash", "--ca-file")
 _PASSED_ON = ("--agent-id", "--timeout-ms", "--no-resident", "--no-guard")

@@ -6,10 +6,10 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.commands.install import host_argument, save, scope_option, settings_file
 from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.commands.set_up import say
+from sigil_hook_cli.core.locations import default_state_dir
 from sigil_hook_cli.doctor.examine import survey
 from sigil_hook_cli.registration.host import Host
 from sigil_hook_cli.registration.script import script_path
-from sigil_hook_cli.settings.places import default_state_dir
 from sigil_hook_cli.workers import residency
 
 

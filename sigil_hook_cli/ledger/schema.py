@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from sigil_hook_cli.settings.places import LEDGER_FILES
+from sigil_hook_cli.core.locations import LEDGER_FILES
 
 FILE_NAME = LEDGER_FILES[0]
 VERSION = 1

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.files import replace_file
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonObject
 

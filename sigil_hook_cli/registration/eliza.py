@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from sigil_hook_cli.core.locations import script_folder
 from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.host import Registered
-from sigil_hook_cli.settings.places import script_folder
 
 
 class Note(Document):

@@ -12,11 +12,11 @@ import subprocess
 from pathlib import Path
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.core.isolated import isolated_python
+from sigil_hook_cli.core.locations import script_folder
 from sigil_hook_cli.core.messages import reason
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.hosts.output import deny_output
-from sigil_hook_cli.settings.places import script_folder
-from sigil_hook_cli.workers.isolated import isolated_python
 
 _NAME = re.compile(r"sigil-hook-[a-z-]+-[0-9a-f]{8}")
 _CANNOT_START = Denial(

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.results.payload import is_digest, matches
+from sigil_hook_cli.results.policy_format import is_digest, matches
 
 RESULT_TYPE = "application/vnd.modelcontextprotocol.call-tool-result+json"
 

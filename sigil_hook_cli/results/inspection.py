@@ -7,12 +7,12 @@ format 2 observe, redaction and the scanner. The scanner is asked only if all el
 from decimal import Decimal
 
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.results import rules, scanner
+from sigil_hook_cli.results import operator_scanner, ruleset
 from sigil_hook_cli.results.bindings import Bindings, Execution
 from sigil_hook_cli.results.frame import FAILURE, Projection, sha256
-from sigil_hook_cli.results.payload import SKEW_SECONDS, seconds_of
-from sigil_hook_cli.results.policy import ResponsePolicy
+from sigil_hook_cli.results.policy_format import SKEW_SECONDS, seconds_of
 from sigil_hook_cli.results.redact import plan
+from sigil_hook_cli.results.response_policy import ResponsePolicy
 
 ALLOW, REDACT, BLOCK = "ALLOW", "REDACT", "BLOCK"
 INVALID = "envelope_invalid"
@@ -51,18 +51,20 @@ class Inspection:
     def scanner_request(self, deadline_ms: int) -> JsonObject:
         assert self._policy
         execution_id = self._bindings.execution.execution_id
-        return scanner.request_for(
+        return operator_scanner.request_for(
             self._projection, execution_id, self._policy.payload, deadline_ms
         )
 
     def take_reply(self, raw: object) -> None:
         """Raises ScannerError."""
-        room = rules.MAX_FINDINGS - len(self._findings)
-        reply = scanner.read_reply(raw, self.scanner_request(0), self._projection, room)
+        room = ruleset.MAX_FINDINGS - len(self._findings)
+        reply = operator_scanner.read_reply(raw, self.scanner_request(0), self._projection, room)
         least = Decimal(repr(self._rules["scanner"]["minConfidence"]))
         for index, found in enumerate(reply["findings"]):
             rule = f"scanner:{reply['scannerId']}:{index}"
-            finding = self._finding(rules.Match(found["start"], found["end"], found["class"], rule))
+            finding = self._finding(
+                ruleset.Match(found["start"], found["end"], found["class"], rule)
+            )
             finding |= {"source": "scanner", "rulesetVersion": reply["rulesetVersion"]}
             finding["confidence"] = found["confidence"]
             finding["qualified"] = Decimal(found["confidence"]) >= least
@@ -118,9 +120,9 @@ class Inspection:
         if not policy.is_current(self._now):
             return INVALID
         literals = self._rules.get("denyStrings", ())
-        matches = rules.find(self._projection, literals, past_escapes=past_escapes)
+        matches = ruleset.find(self._projection, literals, past_escapes=past_escapes)
         self._findings = [self._finding(match) for match in matches]
-        if any(match.rule.startswith(rules.LITERAL) for match in matches):
+        if any(match.rule.startswith(ruleset.LITERAL) for match in matches):
             return "response_literal"
         return self._by_classes("deterministic_block")
 
@@ -133,14 +135,14 @@ class Inspection:
         classes = self._rules.get(list_name, ())
         return [each for each in self._findings if each["qualified"] and each["class"] in classes]
 
-    def _finding(self, match: rules.Match) -> JsonObject:
+    def _finding(self, match: ruleset.Match) -> JsonObject:
         return {
             "class": match.kind,
             "start": match.start,
             "end": match.end,
             "evidenceDigest": sha256(self._projection.frame[match.start : match.end]),
             "source": "deterministic",
-            "rulesetVersion": rules.RULESET,
+            "rulesetVersion": ruleset.RULESET,
             "ruleId": match.rule,
             "confidence": None,
             "qualified": True,

@@ -7,7 +7,7 @@ from typing import Any
 
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.results.frame import Projection, Record, project_call_tool_result, sha256
-from sigil_hook_cli.results.rules import PRIVATE_KEY
+from sigil_hook_cli.results.ruleset import PRIVATE_KEY
 
 MARKER = b"[REDACTED]"
 _KEY_END = re.compile(rb"-----END [A-Z ]{0,16}PRIVATE KEY-----")

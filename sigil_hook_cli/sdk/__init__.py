@@ -5,20 +5,29 @@ The adapters are the modules `anthropic`, `claude_agent`, `langchain`, `openrout
 
 from sigil_hook_cli.core.verdicts import Permit, Waiver
 from sigil_hook_cli.results.bindings import Bindings, Execution
-from sigil_hook_cli.results.check import check_result, check_result_async, verify_and_check_result
+from sigil_hook_cli.results.decision import (
+    check_result,
+    check_result_async,
+    verify_and_check_result,
+)
 from sigil_hook_cli.results.frame import Projection, ProjectionError, project_call_tool_result
-from sigil_hook_cli.results.payload import PolicyError
-from sigil_hook_cli.results.policy import ResponsePolicy, Triple, Trusted, verify_response_policy
+from sigil_hook_cli.results.operator_scanner import NotAuthenticated, Scanner
+from sigil_hook_cli.results.policy_format import PolicyError
 from sigil_hook_cli.results.redact import RedactionError, apply_redactions
-from sigil_hook_cli.results.scanner import NotAuthenticated, Scanner
-from sigil_hook_cli.sdk.check import (
+from sigil_hook_cli.results.response_policy import (
+    ResponsePolicy,
+    Triple,
+    Trusted,
+    verify_response_policy,
+)
+from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.frameworks import FRAMEWORKS, Framework
+from sigil_hook_cli.sdk.questions import (
     check_intent,
     check_intent_async,
     check_tool_call,
     check_tool_call_async,
 )
-from sigil_hook_cli.sdk.config import Config
-from sigil_hook_cli.sdk.frameworks import FRAMEWORKS, Framework
 from sigil_hook_cli.sdk.result import Intent, Result, build_rejection_context
 from sigil_hook_cli.sdk.usage import (
     check_model_budget,

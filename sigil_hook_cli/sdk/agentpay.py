@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from sigil_hook_cli.calls import evm
-from sigil_hook_cli.sdk.check import Question, tool_question
 from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.questions import Question, tool_question
 from sigil_hook_cli.sdk.result import Result
 
 FRAMEWORK = "agentpay"

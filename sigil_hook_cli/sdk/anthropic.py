@@ -2,8 +2,8 @@
 
 from typing import Literal, TypedDict
 
-from sigil_hook_cli.sdk.check import Question, member, tool_question
 from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.questions import Question, member, tool_question
 from sigil_hook_cli.sdk.result import Result, rejection_text
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.hosts.output import deny_object
-from sigil_hook_cli.sdk.check import Question
 from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.questions import Question
 
 Hook = Callable[[Any, str | None, Any], Awaitable[Any]]
 

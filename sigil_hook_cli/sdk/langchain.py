@@ -7,8 +7,8 @@ from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 
-from sigil_hook_cli.sdk.check import Question, tool_question
 from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.questions import Question, tool_question
 from sigil_hook_cli.sdk.result import Result, rejection_text
 
 T = TypeVar("T", bound=BaseTool)

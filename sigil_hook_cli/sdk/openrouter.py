@@ -6,8 +6,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.formats import strict_json
-from sigil_hook_cli.sdk.check import Question, member, tool_question
 from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.questions import Question, member, tool_question
 from sigil_hook_cli.sdk.result import Result, rejection_text
 from sigil_hook_cli.sdk.usage import budget_question, plain, record_model_usage
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES

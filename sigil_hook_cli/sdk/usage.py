@@ -9,8 +9,8 @@ from typing import Any
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE
 from sigil_hook_cli.formats.canon import MAX_SAFE_INTEGER
-from sigil_hook_cli.sdk.check import Question
 from sigil_hook_cli.sdk.config import Config
+from sigil_hook_cli.sdk.questions import Question
 from sigil_hook_cli.sdk.result import Result
 
 Usage = dict[str, Any]

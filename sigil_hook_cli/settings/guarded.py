@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from sigil_hook_cli.core.locations import LEDGER_FILES, default_path, script_folder
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.policy import FAMILIES, GuardPolicy, installed_code
 from sigil_hook_cli.hosts.protected import named_by_environment
 from sigil_hook_cli.settings.file import invalid
-from sigil_hook_cli.settings.places import LEDGER_FILES, default_path, script_folder
 from sigil_hook_cli.wire import socket_folder
 
 

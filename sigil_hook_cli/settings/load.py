@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
 from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
+from sigil_hook_cli.core.locations import default_path, default_state_dir
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
 from sigil_hook_cli.settings.guarded import guard_policy
-from sigil_hook_cli.settings.places import default_path, default_state_dir
 from sigil_hook_cli.wire import PACKAGE
 
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"

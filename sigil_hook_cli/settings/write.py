@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from sigil_hook_cli.files import replace_file
+from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.settings.load import STARTER_WARRANT
 
 WARRANT_NAME = "warranty.md"

@@ -8,7 +8,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 # Only "no_response" is an outage: no byte of an answer came, and TLS found nothing wrong.
 Reach = Literal["not_attempted", "no_response", "untrusted_certificate", "answered"]
 # The compiled response policy (a compact JWS), its digest and its envelope's digest.
-ResponsePolicy = tuple[str, str, str]
+PolicyTriple = tuple[str, str, str]
 
 AUTH_FAILURE = "SIGIL_AUTH_FAILURE"
 CONFIG_INVALID = "SIGIL_CONFIG_INVALID"
@@ -20,6 +20,6 @@ VERIFICATION_FAILED = "SIGIL_DECISION_VERIFICATION_FAILED"
 class Answer(NamedTuple):
     outcome: Permit | Denial
     evidence: JsonObject | None  # for `verify_evidence`; set whenever the answer verified
-    response_policy: ResponsePolicy | None  # only on a verified allow
+    response_policy: PolicyTriple | None  # only on a verified allow
     reach: Reach
     unsigned_allow: bool = False  # Sign said yes with no decision record; still a denial

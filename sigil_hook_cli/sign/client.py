@@ -11,10 +11,10 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.sign.answer import Answer
 from sigil_hook_cli.sign.endpoint import Endpoint, check_credentials, check_origin, pinned_keys
+from sigil_hook_cli.sign.exchange import tls_context
 from sigil_hook_cli.sign.keyring import KEY_SET_PATH, Keyring
 from sigil_hook_cli.sign.request import encode_request
 from sigil_hook_cli.sign.response import without_key
-from sigil_hook_cli.sign.wire import tls_context
 
 if TYPE_CHECKING:
     from sigil_hook_cli.sign.transport import Connections
@@ -66,7 +66,7 @@ class SignClient:
             lambda: Exchange(connections, KEY_SET_PATH, deadline, _HEADERS)
         )
         # These bring in cryptography, now that the requests are on their way.
-        from sigil_hook_cli.sign.judge import judge
+        from sigil_hook_cli.sign.conclusion import conclude
         from sigil_hook_cli.sign.verify import Expected
 
         meanwhile()
@@ -74,7 +74,7 @@ class SignClient:
         note(f"answer: HTTP {reply.status}" if reply.status else f"answer: none ({reply.problem})")
         commit, nonce = request["txCommit"], request["request_nonce"]
         expected = Expected(origin, issuer, policy_hash, commit, nonce)
-        return judge(reply, expected, key_sets, api_key, note)
+        return conclude(reply, expected, key_sets, api_key, note)
 
     def check_keys(self, timeout_ms: int) -> list[str]:
         """The ids of the keys trusted now: the pinned one, or Sign's, fetched afresh."""

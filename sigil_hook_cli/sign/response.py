@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonError, JsonObject
-from sigil_hook_cli.sign.answer import AUTH_FAILURE, RESPONSE_INVALID, UNREACHABLE, ResponsePolicy
-from sigil_hook_cli.sign.wire import Reply
+from sigil_hook_cli.sign.answer import AUTH_FAILURE, RESPONSE_INVALID, UNREACHABLE, PolicyTriple
+from sigil_hook_cli.sign.exchange import Reply
 
 MAX_MESSAGE_CHARACTERS = 500
 _PLAIN_TOKEN = r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}"
@@ -48,7 +48,7 @@ def read(reply: Reply, api_key: str) -> Claim:
     return Claim(body if body.get("status") == "DENIED" else {}, denial)
 
 
-def response_policy(allow: JsonObject) -> ResponsePolicy | None:
+def response_policy(allow: JsonObject) -> PolicyTriple | None:
     if _POLICY_FIELDS[0] not in allow:
         return None
     token, digest, envelope_digest = (allow[name] for name in _POLICY_FIELDS)

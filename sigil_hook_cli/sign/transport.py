@@ -15,7 +15,7 @@ from typing import Any
 
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.sign.answer import CONFIG_INVALID
-from sigil_hook_cli.sign.wire import PROGRESS, Progress, Reply
+from sigil_hook_cli.sign.exchange import PROGRESS, Progress, Reply
 
 # httpx loads its optional command line, with click and pygments, unless that import fails.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from sigil_hook_cli.warrant import custom, values
+from sigil_hook_cli.warrant import custom_syntax, readers
+from sigil_hook_cli.warrant.js_text import WHITESPACE, shown, suggestion, trim, unquote
 from sigil_hook_cli.warrant.keys import BLOCKS, V2_0, field_path, require_version, table_form
 from sigil_hook_cli.warrant.lines import Section, with_key
 from sigil_hook_cli.warrant.model import Line, Version, WarrantError
-from sigil_hook_cli.warrant.text import WHITESPACE, shown, suggestion, trim, unquote
 
 _CHAIN_ID = r'[0-9]+|"[0-9]+"'
-_read_chain_actions = values.steps(values.without_comment, values.filled_list)
+_read_chain_actions = readers.steps(readers.without_comment, readers.filled_list)
 
 
 class ParsedBlock:
@@ -33,16 +33,16 @@ class ParsedBlock:
         return WarrantError(next(numbers, self.heading.number), problem)
 
     def _read(self, lines: list[Line]) -> None:
-        rules = custom.Rules(self.version)
+        rules = custom_syntax.CustomRules(self.version)
         for line in lines:
-            if self.name == "custom" and trim(line.text).startswith(custom.RULE_STARTS):
+            if self.name == "custom" and trim(line.text).startswith(custom_syntax.RULE_STARTS):
                 self.lines.append(rules.add(line))
             else:
                 self.lines.append(self._read_line(with_key(line)))
         if self.name == "custom":
             self.fields["rules"] = rules.finish()
         for entries in self._accumulated.values():
-            entries[:] = values.dedupe(entries)
+            entries[:] = readers.dedupe(entries)
 
     def _read_line(self, line: Line) -> Line:
         try:
@@ -51,7 +51,7 @@ class ParsedBlock:
             else:
                 self._read_key(line)
                 self._in_chain_actions = line.key == "chain_actions"
-        except values.BadValue as error:
+        except readers.BadValue as error:
             raise WarrantError(line.number, f"{shown(line.key)}: {error}") from None
         return line
 
@@ -93,11 +93,11 @@ class ParsedBlock:
 
 def _unknown_key(block: str, written: str) -> str:
     homes = [name for name in BLOCKS if field_path(name, written)]
-    if f"{written}:".startswith(custom.RULE_STARTS):
+    if f"{written}:".startswith(custom_syntax.RULE_STARTS):
         homes = ["custom"]
     known = [key.replace("*", "<NAME>") for key in BLOCKS[block].keys]
     if block == "custom":
-        known += [start.removesuffix(":") for start in custom.RULE_STARTS]
+        known += [start.removesuffix(":") for start in custom_syntax.RULE_STARTS]
     if written != trim(written):
         fix = "remove the space before the colon"
     elif homes:

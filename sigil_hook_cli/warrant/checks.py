@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from sigil_hook_cli.warrant.blocks import ParsedBlock
+from sigil_hook_cli.warrant.js_text import shown
 from sigil_hook_cli.warrant.keys import V2_0
-from sigil_hook_cli.warrant.text import shown
 
 Fields = dict[str, Any]
 

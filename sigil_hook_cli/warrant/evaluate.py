@@ -11,9 +11,14 @@ from sigil_hook_cli.calls.model import MODEL_INFERENCE
 from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.rules import custom, mcp, tool_calls, web
-from sigil_hook_cli.warrant.rules.call import ACTION_NOT_ALLOWED, SCHEMA, Call, rule_text
-from sigil_hook_cli.warrant.rules.tool_calls import BlockedPaths, Spellings
+from sigil_hook_cli.warrant.rules import custom_block, mcp_block, tool_calls_block, web
+from sigil_hook_cli.warrant.rules.judged_intent import (
+    ACTION_NOT_ALLOWED,
+    SCHEMA,
+    JudgedIntent,
+    rule_text,
+)
+from sigil_hook_cli.warrant.rules.tool_calls_block import BlockedPaths, Spellings
 from sigil_hook_cli.warrant.rules.web import blocked_domain_rule
 
 if TYPE_CHECKING:
@@ -70,11 +75,11 @@ def evaluate(
     `spellings` gives the absolute forms of a path, with and without symlinks resolved.
     """
     _check_shape(intent)
-    call = Call(warrant, intent)
+    call = JudgedIntent(warrant, intent)
     if call.action == "http":
         web.derive_http_fields(call)
     if "custom" in call.policy:
-        custom.check(call)
+        custom_block.check(call)
     if not _PROFILES.isdisjoint(call.policy):
         from sigil_hook_cli.warrant.rules import profiles
 
@@ -129,24 +134,24 @@ def _check_shape(intent: JsonObject) -> None:
 
 
 def _check_governing_block(
-    call: Call, chain_id: int | None, spellings: Spellings
+    call: JudgedIntent, chain_id: int | None, spellings: Spellings
 ) -> "tuple[str | None, Decimal | None]":
     """Deny the call, or return the rule that holds it and the ETH that it sends, if any."""
     if call.action == MODEL_INFERENCE:  # no tool call, so none of the three blocks governs it
         return None, None
     if call.action.startswith("mcp."):
-        return mcp.check(call), None
+        return mcp_block.check(call), None
     if not _is_on_chain(call, chain_id):
-        return tool_calls.check(call, spellings), None
+        return tool_calls_block.check(call, spellings), None
     if "evm" not in call.policy:
         message = "The Warrant allows no on-chain actions."
         raise Denial(ACTION_NOT_ALLOWED, message, rule="no ## evm block")
-    from sigil_hook_cli.warrant.rules import evm
+    from sigil_hook_cli.warrant.rules import evm_block
 
-    return evm.check(call, chain_id)
+    return evm_block.check(call, chain_id)
 
 
-def _is_on_chain(call: Call, chain_id: int | None) -> bool:
+def _is_on_chain(call: JudgedIntent, chain_id: int | None) -> bool:
     if call.action in _TOOL_ACTIONS:  # adding a chain id must not choose the rules that apply
         return False
     block = call.policy.get("evm", {})

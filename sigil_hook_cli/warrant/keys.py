@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from sigil_hook_cli.calls.model import HTTP_METHODS
-from sigil_hook_cli.warrant import numbers, values
+from sigil_hook_cli.warrant import numbers, readers
 from sigil_hook_cli.warrant.model import Version, WarrantError
-from sigil_hook_cli.warrant.values import Reader, dedupe, each, steps, word
+from sigil_hook_cli.warrant.readers import Reader, dedupe, each, steps, word
 
 ALWAYS, V2_0, V2_1, V2_2, V2_3 = (0, 0), (2, 0), (2, 1), (2, 2), (2, 3)
 NEWEST = V2_3
@@ -44,41 +44,41 @@ _NAMES = {
     "token": "[A-Za-z0-9_]+",
 }
 
-_BOOL = Key(values.boolean)
+_BOOL = Key(readers.boolean)
 _INT = Key(numbers.integer)
-_TEXT = Key(values.verbatim)
-_LIST = Key(values.plain_list)
-_LOWER_LIST = Key(steps(values.plain_list, each(str.lower)))
-_METHOD_LIST = Key(steps(values.filled_list, each(word(_METHODS)), dedupe), V2_0)
-_PATTERNS = Key(steps(values.filled_list, each(values.pattern), dedupe))
-_RAW_LIST = Key(values.raw_list)
-_RAW_PATTERNS = Key(steps(values.raw_list, each(values.pattern), dedupe))
-_ROOTS = Key(steps(values.raw_list, each(values.root)))
-_PROVIDERS = Key(steps(values.raw_list, each(word("generic github gitlab bitbucket"))))
-_EFFECTS = Key(steps(values.raw_list, each(word(_EFFECT_WORDS))))
-_GIT_OPERATIONS = Key(steps(values.raw_list, each(word(_GIT_WORDS))))
-_DATABASE_OPERATIONS = Key(steps(values.raw_list, each(word(_DATABASE_WORDS))))
-_classes = steps(values.sorted_set, each(word("malicious_url pii prompt_injection secret")))
-_profile = values.matching("[A-Za-z0-9][A-Za-z0-9._-]{0,127}", "a name such as scanner-v1")
+_TEXT = Key(readers.verbatim)
+_LIST = Key(readers.plain_list)
+_LOWER_LIST = Key(steps(readers.plain_list, each(str.lower)))
+_METHOD_LIST = Key(steps(readers.filled_list, each(word(_METHODS)), dedupe), V2_0)
+_PATTERNS = Key(steps(readers.filled_list, each(readers.pattern), dedupe))
+_RAW_LIST = Key(readers.raw_list)
+_RAW_PATTERNS = Key(steps(readers.raw_list, each(readers.pattern), dedupe))
+_ROOTS = Key(steps(readers.raw_list, each(readers.root)))
+_PROVIDERS = Key(steps(readers.raw_list, each(word("generic github gitlab bitbucket"))))
+_EFFECTS = Key(steps(readers.raw_list, each(word(_EFFECT_WORDS))))
+_GIT_OPERATIONS = Key(steps(readers.raw_list, each(word(_GIT_WORDS))))
+_DATABASE_OPERATIONS = Key(steps(readers.raw_list, each(word(_DATABASE_WORDS))))
+_classes = steps(readers.sorted_set, each(word("malicious_url pii prompt_injection secret")))
+_profile = readers.matching("[A-Za-z0-9][A-Za-z0-9._-]{0,127}", "a name such as scanner-v1")
 
 _CONTROLS = {
-    "require_approval": Key(values.approvals, V2_0),
-    "require_shim": Key(values.boolean, V2_0),
+    "require_approval": Key(readers.approvals, V2_0),
+    "require_shim": Key(readers.boolean, V2_0),
 }
 _TOOL_CALLS = {
-    "allowed": Key(values.filled_list, read_before_2_0=values.plain_list),
+    "allowed": Key(readers.filled_list, read_before_2_0=readers.plain_list),
     "bash.blocked_commands": _LIST,
     "web_fetch.blocked_domains": _LIST,
     "file_write.blocked_paths": _LIST,
-    "email.require_approval": Key(values.boolean, read_before_2_0=values.lax_boolean),
+    "email.require_approval": Key(readers.boolean, read_before_2_0=readers.lax_boolean),
     "email.allowed_recipients": _LOWER_LIST,
     "email.blocked_recipients": _LOWER_LIST,
     "http.allowed_methods": _METHOD_LIST,
     "http.blocked_methods": _METHOD_LIST,
-    "http.allowed_hosts": Key(steps(values.filled_list, each(values.host), dedupe), V2_0),
-    "http.method_rules.*.deny": Key(values.boolean, V2_1, "httpMethodRules.*.deny"),
+    "http.allowed_hosts": Key(steps(readers.filled_list, each(readers.host), dedupe), V2_0),
+    "http.method_rules.*.deny": Key(readers.boolean, V2_1, "httpMethodRules.*.deny"),
     "http.method_rules.*.require_query_matches": Key(
-        values.verbatim, V2_1, "httpMethodRules.*.requireQueryMatches"
+        readers.verbatim, V2_1, "httpMethodRules.*.requireQueryMatches"
     ),
 }
 _MCP = {
@@ -87,31 +87,31 @@ _MCP = {
     "blocked_tools": _PATTERNS,
     "require_approval": _PATTERNS,
     "require_shim": _BOOL,
-    "response.web_fetch_tools": Key(values.sorted_set, V2_2, "response.webFetchTools"),
-    "response.http_tools": Key(values.sorted_set, V2_2, "response.httpTools"),
+    "response.web_fetch_tools": Key(readers.sorted_set, V2_2, "response.webFetchTools"),
+    "response.http_tools": Key(readers.sorted_set, V2_2, "response.httpTools"),
     "response.deterministic_ruleset": Key(
         word("sof-response-rules-v1"), V2_2, "response.deterministicRuleset"
     ),
     "response.block_classes": Key(_classes, V2_2, "response.blockClasses"),
     "response.redact_classes": Key(_classes, V2_3, "response.redactClasses"),
-    "response.scanner.required": Key(values.boolean, V2_3, "response.scanner.required"),
+    "response.scanner.required": Key(readers.boolean, V2_3, "response.scanner.required"),
     "response.scanner.profile": Key(_profile, V2_3, "response.scanner.profile"),
     "response.scanner.classes": Key(_classes, V2_3, "response.scanner.classes"),
     "response.scanner.min_confidence": Key(
         numbers.confidence, V2_3, "response.scanner.minConfidence"
     ),
     "response.observe_classes": Key(_classes, V2_3, "response.observe.classes"),
-    "response.observe_until": Key(values.instant, V2_3, "response.observe.until"),
+    "response.observe_until": Key(readers.instant, V2_3, "response.observe.until"),
 }
 _SOFT_LIMITS = {
     "daily_tool_calls": Key(numbers.integer, read_before_2_0=numbers.integer_prefix),
     "daily_evm_limit_eth": Key(numbers.daily_eth),
     "cap.*.max_count": Key(numbers.integer, V2_0, "caps.*.maxCount"),
     "cap.*.max_sum_usd": Key(numbers.money, V2_0, "caps.*.maxSumUsd"),
-    "cap.*.window": Key(steps(values.unquoted, word("day hour task")), V2_0, "caps.*.window"),
-    "cap.*.action": Key(steps(values.unquoted, values.pattern), V2_0, "caps.*.action"),
-    "cap.*.group_by": Key(values.unquoted, V2_0, "caps.*.groupBy"),
-    "cap.*.amount_field": Key(values.unquoted, V2_0, "caps.*.amountField"),
+    "cap.*.window": Key(steps(readers.unquoted, word("day hour task")), V2_0, "caps.*.window"),
+    "cap.*.action": Key(steps(readers.unquoted, readers.pattern), V2_0, "caps.*.action"),
+    "cap.*.group_by": Key(readers.unquoted, V2_0, "caps.*.groupBy"),
+    "cap.*.amount_field": Key(readers.unquoted, V2_0, "caps.*.amountField"),
 }
 _EXECUTION_LIMITS = {
     "max_tool_calls_per_task": _INT,
@@ -120,25 +120,25 @@ _EXECUTION_LIMITS = {
     "max_model_spend_usd_per_task": Key(numbers.money),
 }
 _EVM = {
-    "allowed_actions": Key(values.filled_list),
+    "allowed_actions": Key(readers.filled_list),
     "allowed_chains": Key(numbers.chain_ids),
     "max_transaction_eth": Key(numbers.float_prefix),
     "consensus_threshold_eth": Key(numbers.float_prefix),
     "consensus_require_hold": Key(
-        values.boolean, ALWAYS, "requireHold", steps(values.verbatim, values.lax_boolean)
+        readers.boolean, ALWAYS, "requireHold", steps(readers.verbatim, readers.lax_boolean)
     ),
-    "require_calldata_enrichment": Key(values.boolean, V2_1),
+    "require_calldata_enrichment": Key(readers.boolean, V2_1),
     "calldata_unknown_selector": Key(
-        steps(values.without_comment, str.lower, word("allow deny")), V2_1
+        steps(readers.without_comment, str.lower, word("allow deny")), V2_1
     ),
-    "token.*.max_transaction": Key(values.verbatim, field="tokenRules.*.maxTransaction"),
-    "token.*.consensus_threshold": Key(values.verbatim, field="tokenRules.*.consensusThreshold"),
+    "token.*.max_transaction": Key(readers.verbatim, field="tokenRules.*.maxTransaction"),
+    "token.*.consensus_threshold": Key(readers.verbatim, field="tokenRules.*.consensusThreshold"),
     "token.*.decimals": Key(numbers.token_decimals, field="tokenRules.*.decimals"),
     "token.*.addresses": Key(
-        steps(values.verbatim, _LOWER_LIST.read), field="tokenRules.*.addresses", accumulates=True
+        steps(readers.verbatim, _LOWER_LIST.read), field="tokenRules.*.addresses", accumulates=True
     ),
     "chain_actions": Key(
-        steps(values.matching("", "no value; indent `<chain id>: <actions>` below it"), dict)
+        steps(readers.matching("", "no value; indent `<chain id>: <actions>` below it"), dict)
     ),
 }
 _REPOSITORY = {
@@ -169,7 +169,7 @@ _GIT = {
     "filesystem_actions": _RAW_PATTERNS,
     "protected_refs": _RAW_PATTERNS,
     "providers": _PROVIDERS,
-    "allowed_remote_schemes": Key(steps(values.raw_list, each(word("https ssh")))),
+    "allowed_remote_schemes": Key(steps(readers.raw_list, each(word("https ssh")))),
     "allowed_operations": _GIT_OPERATIONS,
     "blocked_operations": _GIT_OPERATIONS,
     "require_approval": _GIT_OPERATIONS,
@@ -178,7 +178,7 @@ _GIT = {
 }
 _DATABASE = {
     "actions": _RAW_PATTERNS,
-    "allowed_resources": Key(steps(values.raw_list, each(values.resource), dedupe)),
+    "allowed_resources": Key(steps(readers.raw_list, each(readers.resource), dedupe)),
     "protected_environments": _RAW_LIST,
     "allowed_operations": _DATABASE_OPERATIONS,
     "require_approval": _DATABASE_OPERATIONS,

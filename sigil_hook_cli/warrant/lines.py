@@ -4,8 +4,8 @@ import codecs
 import re
 from typing import NamedTuple
 
+from sigil_hook_cli.warrant.js_text import WHITESPACE, trim
 from sigil_hook_cli.warrant.model import Line, WarrantError
-from sigil_hook_cli.warrant.text import WHITESPACE, trim
 
 MAX_WARRANT_BYTES = 1024 * 1024
 SIGNATURE = "signature"

@@ -4,8 +4,8 @@ import math
 import re
 
 from sigil_hook_cli.formats.canon import MAX_SAFE_INTEGER
-from sigil_hook_cli.warrant.text import trim, unquote, whole_number
-from sigil_hook_cli.warrant.values import BadValue, plain_list
+from sigil_hook_cli.warrant.js_text import trim, unquote, whole_number
+from sigil_hook_cli.warrant.readers import BadValue, plain_list
 
 MAX_TOKEN_DECIMALS = 36
 MONEY_PLACES = 6

@@ -5,11 +5,11 @@ from typing import Any
 from sigil_hook_cli.warrant.blocks import ParsedBlock
 from sigil_hook_cli.warrant.checks import stored_fields
 from sigil_hook_cli.warrant.hash import policy_hash
+from sigil_hook_cli.warrant.js_text import shown, suggestion
 from sigil_hook_cli.warrant.keys import BLOCKS, require_version
 from sigil_hook_cli.warrant.lines import SIGNATURE, Section, outline
 from sigil_hook_cli.warrant.model import Line, Version, Warrant, WarrantError
 from sigil_hook_cli.warrant.preamble import read_preamble
-from sigil_hook_cli.warrant.text import shown, suggestion
 
 
 def parse_warrant(data: bytes) -> Warrant:

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from sigil_hook_cli.warrant import custom
+from sigil_hook_cli.warrant import custom_syntax
+from sigil_hook_cli.warrant.js_text import shown, trim, whole_number, with_plain_spaces
 from sigil_hook_cli.warrant.keys import BLOCKS, NEWEST, V2_0, table_form
 from sigil_hook_cli.warrant.model import Line, Version, WarrantError
-from sigil_hook_cli.warrant.text import shown, trim, whole_number, with_plain_spaces
 
 DEFAULT_VERSION = "0.0.0"
 
@@ -84,7 +84,7 @@ def _is_policy(text: str, version: Version) -> bool:
         return True
     if version < V2_0 and text.startswith("cap.") and re.match(r"cap\.[A-Za-z0-9_-]+\.", text):
         return True
-    return custom.is_field_rule(text)
+    return custom_syntax.is_field_rule(text)
 
 
 def _resembles_version(text: str) -> bool:

@@ -7,8 +7,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from sigil_hook_cli.formats.ed25519 import read_public_key
 from sigil_hook_cli.formats.jws import JwsError, decode_base64url, encode_base64url
-from sigil_hook_cli.warrant import envelope
-from sigil_hook_cli.warrant.envelope import Envelope, EnvelopeError, SignatureError
+from sigil_hook_cli.warrant import signed_bytes
+from sigil_hook_cli.warrant.signed_bytes import Envelope, EnvelopeError, SignatureError
 
 
 def public_text(key: Ed25519PrivateKey) -> str:
@@ -16,14 +16,14 @@ def public_text(key: Ed25519PrivateKey) -> str:
 
 
 def signed(data: bytes, key: Ed25519PrivateKey) -> bytes:
-    payload = envelope.payload_to_sign(data)
-    return envelope.join(payload, encode_base64url(key.sign(payload)))
+    payload = signed_bytes.payload_to_sign(data)
+    return signed_bytes.join(payload, encode_base64url(key.sign(payload)))
 
 
 def verified_payload(data: bytes, public_key: str) -> bytes:
     """The bytes that the key signed. Only these may be parsed."""
     key = _read_public_key(public_key)
-    if envelope.split(data).signature is None:
+    if signed_bytes.split(data).signature is None:
         raise EnvelopeError("UNEXPECTED_HEADER")
     if payload := _signed_part(data, key):
         return payload
@@ -40,7 +40,7 @@ def verified_payload(data: bytes, public_key: str) -> bytes:
 
 
 def _signed_part(data: bytes, key: Ed25519PublicKey) -> bytes | None:
-    for split in (envelope.split, envelope.split_strict):
+    for split in (signed_bytes.split, signed_bytes.split_strict):
         with contextlib.suppress(EnvelopeError, JwsError, InvalidSignature):
             found: Envelope = split(data)
             key.verify(decode_base64url(found.signature or ""), found.payload)

@@ -13,14 +13,14 @@ from typing import Any
 from sigil_hook_cli import __version__, jsonrpc
 from sigil_hook_cli.calls.classify import field_value
 from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.hosts.output import deny_output
 from sigil_hook_cli.hosts.tool_arguments import TOOL, as_payload
 from sigil_hook_cli.wire import DEADLINE_SECONDS
-from sigil_hook_cli.workers.isolated import isolated_python
-from sigil_hook_cli.workers.program import Program
+from sigil_hook_cli.workers.installed_code import InstalledCode
 from sigil_hook_cli.workers.reply import reply_for
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
@@ -30,7 +30,7 @@ _THREADS = 32
 class Attached:
     def __init__(self, invocation: Invocation) -> None:
         self._invocation = invocation
-        self._program = Program()
+        self._code = InstalledCode()
         self._host = jsonrpc.Writer(os.fdopen(os.dup(1), "wb"))
         os.dup2(2, 1)  # stray output from any library would spoil an answer
 
@@ -55,7 +55,7 @@ class Attached:
         self._print(request["id"], output)
 
     def _judge(self, payload: bytes, deadline: float) -> bytes:
-        if self._program.has_changed():  # the new code judges, for the rest of the session
+        if self._code.has_changed():  # the new code judges, for the rest of the session
             command = [*isolated_python("launcher", "-S"), *self._invocation.arguments]
             return subprocess.check_output(command, input=payload, timeout=2 * DEADLINE_SECONDS)
         invocation = self._invocation._replace(deadline=deadline)
@@ -64,7 +64,7 @@ class Attached:
             os.write(2, trace)
         return output
 
-    def _refuse(self, line: jsonrpc.Line) -> None:
+    def _refuse(self, line: jsonrpc.RpcLine) -> None:
         denial = Denial("SIGIL_INPUT_MALFORMED", "The request is too large, or not strict JSON.")
         for request_id in line.guessed_ids():
             self._print(request_id, deny_output(None, denial))

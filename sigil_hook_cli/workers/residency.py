@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.core.flags import Invocation
-from sigil_hook_cli.workers.isolated import isolated_python
+from sigil_hook_cli.core.isolated import isolated_python
 
 _STOP_SECONDS = 2
 

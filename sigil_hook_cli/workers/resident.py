@@ -11,7 +11,7 @@ from typing import Any
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.gate import gate
-from sigil_hook_cli.workers.program import FOR_THE_HOOK, Program, settle_in
+from sigil_hook_cli.workers.installed_code import FOR_THE_HOOK, InstalledCode, settle_in
 from sigil_hook_cli.workers.reply import read_request, reply_for
 
 IDLE_SECONDS = 600
@@ -34,7 +34,7 @@ class Resident:
 
     def __init__(self, name: str, idle_seconds: float = IDLE_SECONDS) -> None:
         self._name = name
-        self._program = Program()
+        self._code = InstalledCode()
         self._idle_seconds = idle_seconds
         self._last_call = time.monotonic()
         self._retired = threading.Event()
@@ -82,7 +82,7 @@ class Resident:
 
     def _serve_call(self, channel: socket.socket) -> None:
         self._last_call = time.monotonic()
-        if self._program.has_changed():
+        if self._code.has_changed():
             self._retired.set()
         if self._retired.is_set() or wire.peer_user(channel) != os.geteuid():
             return  # no greeting, so the launcher uses a one-shot worker

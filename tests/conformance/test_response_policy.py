@@ -7,9 +7,9 @@ from cryptography.hazmat.primitives.serialization import load_der_private_key
 from sigil_hook_cli import sdk
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.jws import decode_base64url
-from sigil_hook_cli.results import rules
+from sigil_hook_cli.results import ruleset
 from sigil_hook_cli.results.frame import sha256
-from sigil_hook_cli.results.payload import check_payload, compile_payload
+from sigil_hook_cli.results.policy_format import check_payload, compile_payload
 from sigil_hook_cli.warrant.model import WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
 from tests.support.response_policy import arguments_for, decide, signed, texts
@@ -41,8 +41,8 @@ def test_a_warrant_compiles_to_the_payload(form, version):
     text = (folder / f"format{form}-payload.json").read_bytes().rstrip(b"\n")
     assert compiled((folder / f"policy-{version}-source.md").read_bytes(), json.loads(text)) == text
     check_payload(json.loads(text))
-    assert json.loads(text)["deterministicRuleset"]["digest"] == rules.RULESET_DIGEST
-    assert json.loads(text)["classCatalog"]["digest"] == rules.CATALOG_DIGEST
+    assert json.loads(text)["deterministicRuleset"]["digest"] == ruleset.RULESET_DIGEST
+    assert json.loads(text)["classCatalog"]["digest"] == ruleset.CATALOG_DIGEST
     for negative in folder.glob("negative-*payload*.json"):
         payload = json.loads(negative.read_bytes())
         trusted = trusting(payload)._replace(format_version=form)
@@ -119,4 +119,4 @@ def test_the_worked_digests():
     examples += [texts(structuredContent={"z": 1, "a": ["é", True]}), texts("mail a@b.co")]
     ours = [sdk.project_call_tool_result(result).digest for result in examples]
     plan = decide(examples[-1], "response.redact_classes: pii")["redactionPlanDigest"]
-    assert [rules.RULESET_DIGEST, rules.CATALOG_DIGEST, *ours, plan] == digests
+    assert [ruleset.RULESET_DIGEST, ruleset.CATALOG_DIGEST, *ours, plan] == digests

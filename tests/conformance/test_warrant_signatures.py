@@ -2,8 +2,8 @@ import pytest
 
 from sigil_hook_cli.authorities.local import load_warrant_file
 from sigil_hook_cli.calls.manifest import load_manifest
-from sigil_hook_cli.warrant import envelope
-from sigil_hook_cli.warrant.lint.check import check_warrant
+from sigil_hook_cli.warrant import signed_bytes
+from sigil_hook_cli.warrant.lint.report import check_warrant
 from sigil_hook_cli.warrant.model import WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
 from sigil_hook_cli.warrant.signature import verified_payload
@@ -26,7 +26,7 @@ def raw(case):
 def outcome(split, *arguments):
     try:
         payload, signature = split(*arguments)
-    except envelope.EnvelopeError as error:
+    except signed_bytes.EnvelopeError as error:
         return error.code
     return payload.decode(), signature
 
@@ -34,13 +34,15 @@ def outcome(split, *arguments):
 @each(ENVELOPES["table"])
 def test_envelope(case):
     expected = case.get("code") or (case["payloadUtf8"], case.get("signature"))
-    assert outcome(envelope.split, raw(case)) == expected
+    assert outcome(signed_bytes.split, raw(case)) == expected
 
 
 @each(ENVELOPES["strictCc1"]["table"])
 def test_strict_framing(case):
     expected = case.get("code") or (case["unsignedUtf8"], case["signature"])
-    assert outcome(envelope.split_strict, raw(case), *case.get("options", {}).values()) == expected
+    assert (
+        outcome(signed_bytes.split_strict, raw(case), *case.get("options", {}).values()) == expected
+    )
     if proof := case.get("verification"):
         payload = verified_payload(raw(case), proof["publicKeyBase64url"])
         assert payload.decode() == case[proof["preimage"] + "Utf8"]
@@ -50,14 +52,14 @@ def test_strict_framing(case):
 def test_what_is_signed(name):
     case = ENVELOPES["families"][name]
     source = case.get("rawUtf8") or case["editedUtf8"]
-    assert envelope.payload_to_sign(source.encode()).decode() == case["payloadUtf8"]
+    assert signed_bytes.payload_to_sign(source.encode()).decode() == case["payloadUtf8"]
 
 
 @each([case for case in BLOCKS["vectors"] if "signedMarkdown" in case])
 def test_signature_blocks(case):
     payload, data = case["unsigned"].encode(), case["signedMarkdown"].encode()
-    assert envelope.join(payload, case["signatureBase64url"]) == data
-    assert envelope.split(data) == (payload, case["signatureBase64url"])
+    assert signed_bytes.join(payload, case["signatureBase64url"]) == data
+    assert signed_bytes.split(data) == (payload, case["signatureBase64url"])
     if key := BLOCKS["keys"].get(case.get("key")):
         assert verified_payload(data, key["rawPublicKeyBase64url"]) == payload
         assert verified_payload(data, key["spkiDerBase64url"]) == payload

@@ -8,7 +8,7 @@ from sigil_hook_cli.calls import patch
 from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import jws, strict_json
-from sigil_hook_cli.warrant.lint.check import check_warrant
+from sigil_hook_cli.warrant.lint.report import check_warrant
 from sigil_hook_cli.warrant.model import WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
 from tests.support import guarded

@@ -37,7 +37,7 @@ def test_allows_denials_and_input_errors_are_recorded_but_not_excluded_tools(use
         (gate, "project"),
         (gate.local, "load_warrant"),
         (gate.local, "evaluate"),
-        (gate.guard, "check"),
+        (gate.guard, "judge"),
         (gate, "record"),
         (chain, "append"),
         (store, "_sync_if_stale"),

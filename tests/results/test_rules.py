@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from sigil_hook_cli.results import rules
+from sigil_hook_cli.results import ruleset
 from sigil_hook_cli.sdk import project_call_tool_result
 from tests.support.response_policy import texts
 
@@ -17,7 +17,7 @@ WORDS = """ignore |all |previous |PRIOR |instructions|in\u017ftruction|show |the
 PIECES = [*WORDS.replace("\n", "").split("|"), *'@.-_:/ \n"<é😀\xa0\ufeff\x85\u2028a1']
 IN_NODE = """
 const [rules, texts] = JSON.parse(require("fs").readFileSync(0, "utf8"));
-console.log(JSON.stringify(texts.map(text => rules.flatMap(([, id, pattern, flags]) =>
+console.log(JSON.stringify(texts.map(text => ruleset.flatMap(([, id, pattern, flags]) =>
   [...text.matchAll(new RegExp(pattern, flags))].map(match =>
     [id, Buffer.byteLength(text.slice(0, match.index)), match[0]])))));
 """
@@ -25,7 +25,7 @@ console.log(JSON.stringify(texts.map(text => rules.flatMap(([, id, pattern, flag
 
 def found(result, literals=(), past_escapes=False):
     projection = project_call_tool_result(result)
-    matches = rules.find(projection, literals, past_escapes=past_escapes)
+    matches = ruleset.find(projection, literals, past_escapes=past_escapes)
     return [projection.frame[match.start : match.end].decode() for match in matches]
 
 
@@ -33,7 +33,7 @@ def found(result, literals=(), past_escapes=False):
 def test_against_node():
     chance = random.Random(1)
     samples = ["".join(chance.choices(PIECES, k=chance.randint(1, 14))) for _ in range(20_000)]
-    question = json.dumps([rules._RULES, samples]).encode()
+    question = json.dumps([ruleset._RULES, samples]).encode()
     answer = subprocess.run(
         ["node", "-e", IN_NODE], input=question, capture_output=True, check=True
     )
@@ -46,7 +46,7 @@ def test_against_node():
                 x.start - projection.records[0].start,
                 projection.frame[x.start : x.end].decode(),
             ]
-            for x in rules.find(projection, (), past_escapes=False)
+            for x in ruleset.find(projection, (), past_escapes=False)
         ]
         assert sorted(ours) == sorted(expected), text
         seen |= {rule for rule, _, _ in expected}

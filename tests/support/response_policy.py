@@ -8,7 +8,7 @@ from sigil_hook_cli import sdk
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.jws import encode_base64url
 from sigil_hook_cli.results.frame import sha256
-from sigil_hook_cli.results.payload import compile_payload
+from sigil_hook_cli.results.policy_format import compile_payload
 from sigil_hook_cli.warrant.parse import parse_warrant
 from sigil_hook_cli.warrant.signature import public_text
 

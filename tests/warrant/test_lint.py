@@ -10,7 +10,7 @@ from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.manifest import host_names, load_manifest
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.settings.load import STARTER_WARRANT
-from sigil_hook_cli.warrant.lint.check import check_warrant
+from sigil_hook_cli.warrant.lint.report import check_warrant
 
 TOOLS = "version: 2.1.0\n## tool_calls\n"
 COMMANDS = TOOLS + "bash.blocked_commands: "

@@ -77,7 +77,7 @@ def test_an_edit_or_an_upgrade_applies_to_the_next_call(user, tmp_path):
         assert session.reason(user.bash("ls")) is None
         user.use_warrant("## tool_calls\nallowed: http\n")
         assert "Do not rephrase" in session.reason(user.bash("ls"))
-        messages = tmp_path / "sigil_hook_cli/messages.py"
+        messages = tmp_path / "sigil_hook_cli/core/messages.py"
         messages.write_text(messages.read_text().replace("Do not rephrase", "UPGRADED"))
         assert "UPGRADED" in session.reason(user.bash("ls"))
 

@@ -72,7 +72,7 @@ def _replay(warrant: str | None, wanted: chain.Filter) -> Iterator["Replayed"]:
 
 def _trial(path: str) -> "Warrant":
     from sigil_hook_cli.authorities.local import load_warrant_file
-    from sigil_hook_cli.commands.warrant.check import findings_for
+    from sigil_hook_cli.commands.warrant.linting import findings_for
 
     warrant = load_warrant_file(path)
     # Such a rule fires on no recorded call, so the replay would pass what the hook refuses.

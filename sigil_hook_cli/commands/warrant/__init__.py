@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from sigil_hook_cli.commands.options import hook_flags, inert
-from sigil_hook_cli.commands.warrant import check, signing, verdicts
+from sigil_hook_cli.commands.warrant import linting, signing, testing
 from sigil_hook_cli.warrant.model import WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
 
 
 @click.group(
     "warrant",
-    commands=[check.check, verdicts.run_cases, signing.keygen, signing.sign, signing.verify],
+    commands=[linting.check, testing.run_cases, signing.keygen, signing.sign, signing.verify],
 )
 def command() -> None:
     """Work with a Warrant, the policy file.

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from sigil_hook_cli.warrant.lint.finding import Finding
+from sigil_hook_cli.warrant.js_text import shown, unquote
+from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.text import shown, unquote
-from sigil_hook_cli.warrant.values import entries
+from sigil_hook_cli.warrant.readers import entries
 
 _MCP_NAME = (
     r"(?i)\A(?:true|yes)\Z|\A[\w-]++[/:][\w*-]++\Z|_\.\*\Z",
@@ -32,14 +32,14 @@ _MISTAKES = {
 _REGEX_LITERAL = r"/.+/[gimsu]{1,2}|/(?:\^|\\b).*/|/.*(?:\$|\\b)/"
 
 
-def notation(warrant: Warrant) -> Iterator[Finding]:
+def notation(warrant: Warrant) -> Iterator[LintFinding]:
     for line in warrant.lines:
         if mistake := _MISTAKES.get((line.block or "", line.key)):
             sign, reading, fix = mistake
             for entry in entries(line.value):
                 if unquote(entry) == entry and re.search(sign, entry):
                     cause = f"{shown(entry)} {reading}"
-                    yield Finding("warning", "notation", cause, fix, line.number)
+                    yield LintFinding("warning", "notation", cause, fix, line.number)
     for rule in warrant.policy.get("custom", {}).get("rules", ()):
         if rule.get("operator") != "matches":
             continue
@@ -47,4 +47,4 @@ def notation(warrant: Warrant) -> Iterator[Finding]:
             if re.fullmatch(_REGEX_LITERAL, pattern):
                 cause = f"the slashes and flags of {shown(pattern)} are part of what must match"
                 number = warrant.line_of("custom", rule["name"])
-                yield Finding("warning", "notation", cause, "write the regex alone", number)
+                yield LintFinding("warning", "notation", cause, "write the regex alone", number)

@@ -5,64 +5,64 @@ Straight quotes around a value say that it is meant as it stands.
 
 import re
 
-from sigil_hook_cli.warrant.lint.finding import Finding
-from sigil_hook_cli.warrant.text import unquote
-from sigil_hook_cli.warrant.values import entries
+from sigil_hook_cli.warrant.js_text import unquote
+from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
+from sigil_hook_cli.warrant.readers import entries
 
 _QUOTES = ('"', "'")
 _TYPOGRAPHIC = tuple("\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb")
 _IF_MEANT = "if it belongs to the value, put straight quotes around the whole value"
 _SHELL_TEST = ("[ -", "[ !", "[ $", '[ "$', "[[ ")
 
-_COMMENT = Finding(
+_COMMENT = LintFinding(
     "error",
     "trailing-comment",
     "a trailing comment becomes part of the value, which then never matches",
     f"move the comment to a line of its own; {_IF_MEANT}",
 )
-_BRACKETS = Finding(
+_BRACKETS = LintFinding(
     "error",
     "brackets",
     "the brackets of a YAML list become part of the value",
     f"remove each bracket; {_IF_MEANT}",
 )
-_SMART_QUOTES = Finding(
+_SMART_QUOTES = LintFinding(
     "error",
     "smart-quotes",
     "typographic quotes become part of the value",
     "replace them with straight quotes",
 )
-_BACKTICKS = Finding(
+_BACKTICKS = LintFinding(
     "error",
     "backticks",
     "Markdown's backticks become part of the value",
     f"remove each backtick; {_IF_MEANT}",
 )
-_QUOTED_COMMA = Finding(
+_QUOTED_COMMA = LintFinding(
     "error",
     "comma",
     "a list is cut at every comma, even inside quotes, which leaves broken entries",
     "quote each entry by itself; for text with a comma, use deny_string or deny_if",
 )
-_REGEX_COMMA = Finding(
+_REGEX_COMMA = LintFinding(
     "error",
     "comma",
     "a list is cut at every comma, even inside a regex, which leaves broken entries",
     r"write a literal comma as \x2c, and spell a range out: x{1,3} is xx?x?",
 )
-_UNCLOSED = Finding(
+_UNCLOSED = LintFinding(
     "error",
     "quotes",
     "a quote that is never closed becomes part of the value",
     f"close or remove it; {_IF_MEANT}",
 )
-_SEVERAL_QUOTED = Finding(
+_SEVERAL_QUOTED = LintFinding(
     "error",
     "separator",
     "several quoted texts are read as one, with the inner quotes in it",
     "give deny_string and deny_if one value a line; in a list, put commas between entries",
 )
-_COMMA_IN_TEXT = Finding(
+_COMMA_IN_TEXT = LintFinding(
     "warning",
     "separator",
     "this takes one value, so the comma is part of it",
@@ -70,7 +70,7 @@ _COMMA_IN_TEXT = Finding(
 )
 
 
-def in_text(value: str, *, is_regex: bool = False) -> Finding | None:
+def in_text(value: str, *, is_regex: bool = False) -> LintFinding | None:
     """The trap in a value that is not cut at commas."""
     if found := _in_entry(value, is_regex):
         return found
@@ -85,7 +85,7 @@ def in_text(value: str, *, is_regex: bool = False) -> Finding | None:
     return _COMMA_IN_TEXT if ", " in value else None
 
 
-def in_list(value: str, *, is_regex: bool = False, is_fragment: bool = False) -> Finding | None:
+def in_list(value: str, *, is_regex: bool = False, is_fragment: bool = False) -> LintFinding | None:
     """The trap in a list. A fragment is part of a text, so brackets around one are natural."""
     parts = [entry for entry in entries(value) if entry]
     if _is_yaml_list(value, parts, is_fragment):
@@ -108,7 +108,7 @@ def in_list(value: str, *, is_regex: bool = False, is_fragment: bool = False) ->
     return None
 
 
-def _in_entry(text: str, is_regex: bool) -> Finding | None:
+def _in_entry(text: str, is_regex: bool) -> LintFinding | None:
     if text.startswith(_TYPOGRAPHIC) and len(text) > 1:
         return _SMART_QUOTES
     if text.startswith(_QUOTES):

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.warrant.lint.finding import Finding, Level
-from sigil_hook_cli.warrant.lint.host import ANY_MCP, Host
+from sigil_hook_cli.warrant.js_text import shown, suggestion
+from sigil_hook_cli.warrant.lint.host_surface import ANY_MCP, HostSurface
+from sigil_hook_cli.warrant.lint.lint_finding import Level, LintFinding
 from sigil_hook_cli.warrant.lint.separators import PROFILES
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import profiles
-from sigil_hook_cli.warrant.rules.call import Call
-from sigil_hook_cli.warrant.text import shown, suggestion
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent
 
 # A key's first word, and the actions that it governs.
 _GOVERNED = {
@@ -24,26 +24,26 @@ _USUAL_ACTIONS = ("bash", "file_read", "file_write", "web_fetch", "http", "agent
 _NO_SHIM = "needs a trusted shim, which a hook is not"
 
 
-def reach(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def reach(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for check in (_allowed, _idle_keys, _approvals, _mcp_names, _custom, _caps, _shims):
         yield from check(warrant, host)
 
 
-def _never(cause: str, fix: str, line: int | None) -> Finding:
-    return Finding("warning", "never-triggers", cause, fix, line)
+def _never(cause: str, fix: str, line: int | None) -> LintFinding:
+    return LintFinding("warning", "never-triggers", cause, fix, line)
 
 
-def _always(cause: str, fix: str, line: int | None) -> Finding:
-    return Finding("warning", "always-denies", cause, fix, line)
+def _always(cause: str, fix: str, line: int | None) -> LintFinding:
+    return LintFinding("warning", "always-denies", cause, fix, line)
 
 
-def _no_action(host: Host, pattern: str, line: int | None) -> Finding:
+def _no_action(host: HostSurface, pattern: str, line: int | None) -> LintFinding:
     by_tool = [action for action, tools in host.tools.items() if pattern in tools]
     fix = f"write {by_tool[0]}" if by_tool else suggestion(pattern, list(host.tools))
     return _never(f"no {host.name} call has the action {shown(pattern)}", fix, line)
 
 
-def _allowed(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _allowed(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     allowed = warrant.policy.get("tool_calls", {}).get("allowed", ())
     line = warrant.line_of("tool_calls", "allowed")
     for action in allowed:
@@ -59,13 +59,13 @@ def _allowed(warrant: Warrant, host: Host) -> Iterator[Finding]:
             level: Level = "note" if action in ("http", "host_settings") else "warning"
             cause = f"`allowed` omits {action}, so these are denied: {', '.join(tools)}"
             fix = f"add {action} to `allowed` under ## tool_calls, unless that is meant"
-            yield Finding(level, "omitted-action", cause, fix, line)
+            yield LintFinding(level, "omitted-action", cause, fix, line)
     if "mcp" not in warrant.policy:
         cause = "there is no ## mcp block, so every MCP tool is denied"
-        yield Finding("note", "omitted-action", cause, "add one, unless that is meant")
+        yield LintFinding("note", "omitted-action", cause, "add one, unless that is meant")
 
 
-def _idle_keys(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _idle_keys(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     allowed = warrant.policy.get("tool_calls", {}).get("allowed", ())
     for line in warrant.lines:
         actions = _GOVERNED.get(line.key.partition(".")[0]) if line.block == "tool_calls" else None
@@ -80,7 +80,7 @@ def _idle_keys(warrant: Warrant, host: Host) -> Iterator[Finding]:
             yield _never(cause, "govern wallet tools under ## mcp or ## custom", line.number)
 
 
-def _approvals(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _approvals(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for block in ("tool_calls", "custom", "soft_limits", "execution_limits"):
         line = warrant.line_of(block, "require_approval")
         for pattern in warrant.policy.get(block, {}).get("requireApproval", ()):
@@ -92,7 +92,7 @@ def _approvals(warrant: Warrant, host: Host) -> Iterator[Finding]:
                 yield _never(cause, "hold the tool with require_approval under ## mcp", line)
 
 
-def _mcp_names(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _mcp_names(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for line in warrant.lines:
         entries = (entry.strip("\"' ") for entry in line.value.split(","))
         if line.block == "mcp" and any(name.startswith(("mcp__", "mcp.")) for name in entries):
@@ -100,7 +100,7 @@ def _mcp_names(warrant: Warrant, host: Host) -> Iterator[Finding]:
             yield _never(cause, "write `server`, `tool` or `server.tool`", line.number)
 
 
-def _custom(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _custom(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     lines = {line.key: line.number for line in reversed(warrant.lines)}
     for rule in warrant.policy.get("custom", {}).get("rules", ()):
         line = lines[rule["name"]]
@@ -133,12 +133,12 @@ def _custom(warrant: Warrant, host: Host) -> Iterator[Finding]:
             yield _no_action(host, rule["value"], line)
 
 
-def _plain_fields(host: Host, actions: list[str]) -> list[str]:
+def _plain_fields(host: HostSurface, actions: list[str]) -> list[str]:
     fields = set().union(*(host.fields[action] for action in actions))
     return sorted(field for field in fields if field.count(".") < 2)
 
 
-def _caps(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _caps(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for name, cap in warrant.policy.get("soft_limits", {}).get("caps", {}).items():
         actions = host.actions(cap["action"])
         if not actions:
@@ -153,7 +153,7 @@ def _caps(warrant: Warrant, host: Host) -> Iterator[Finding]:
                 yield _always(cause, "name a field that the capped calls have", line)
 
 
-def _shims(warrant: Warrant, host: Host) -> Iterator[Finding]:
+def _shims(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for block, fields in warrant.policy.items():
         if block in PROFILES:
             alone = warrant._replace(policy={block: fields})
@@ -169,7 +169,7 @@ def _shims(warrant: Warrant, host: Host) -> Iterator[Finding]:
 
 def _profile_denies(warrant: Warrant, action: str) -> bool:
     try:
-        profiles.check(Call(warrant, {"action": action}))
+        profiles.check(JudgedIntent(warrant, {"action": action}))
     except Denial:
         return True
     return False

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sigil_hook_cli.warrant.evaluate import regex_problem
+from sigil_hook_cli.warrant.js_text import shown
 from sigil_hook_cli.warrant.keys import V2_0
-from sigil_hook_cli.warrant.lint.finding import Finding
+from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
 from sigil_hook_cli.warrant.lint.separators import PROFILES
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.text import shown
 
 _MODEL_BUDGETS = ("max_model_tokens_per_task", "max_model_spend_usd_per_task")
 _RECIPIENT_LISTS = {
@@ -16,22 +16,24 @@ _RECIPIENT_LISTS = {
 }
 
 
-def review(warrant: Warrant) -> Iterator[Finding]:
+def review(warrant: Warrant) -> Iterator[LintFinding]:
     yield from _unenforced(warrant)
     yield from _regexes(warrant)
     yield from _odd_entries(warrant)
     for line, what, fix in _refused_by_sign(warrant):
-        yield Finding("warning", "sign-refuses", f"Sign refuses {what}", fix, line)
+        yield LintFinding("warning", "sign-refuses", f"Sign refuses {what}", fix, line)
 
 
-def _unenforced(warrant: Warrant) -> Iterator[Finding]:
+def _unenforced(warrant: Warrant) -> Iterator[LintFinding]:
     if warrant.policy.keys() == {"version"}:
         cause = "the Warrant has no rules, so every call is denied"
-        yield Finding("warning", "empty", cause, "add ## tool_calls with an `allowed` list")
+        yield LintFinding("warning", "empty", cause, "add ## tool_calls with an `allowed` list")
     if "soft_limits" in warrant.policy and warrant.version < V2_0:
         cause = "## soft_limits is not enforced below version 2.0"
         fix = "write `version: 2.0.0` above the first heading"
-        yield Finding("warning", "never-triggers", cause, fix, warrant.line_of("soft_limits", ""))
+        yield LintFinding(
+            "warning", "never-triggers", cause, fix, warrant.line_of("soft_limits", "")
+        )
     for line in warrant.lines:
         if line.key in _MODEL_BUDGETS:
             cause = (
@@ -39,14 +41,14 @@ def _unenforced(warrant: Warrant) -> Iterator[Finding]:
                 "model knows its usage"
             )
             fix = "bound a hook's work with max_tool_calls_per_task"
-            yield Finding("note", "model-budget", cause, fix, line.number)
+            yield LintFinding("note", "model-budget", cause, fix, line.number)
         elif line.key.startswith(("response.deterministic_ruleset", "response.deny_string")):
             cause = "response rules apply only to a server that runs under `sigil-hook mcp-proxy`"
             fix = "wrap the server, since no hook can withhold a result"
-            yield Finding("note", "response", cause, fix, line.number)
+            yield LintFinding("note", "response", cause, fix, line.number)
 
 
-def _regexes(warrant: Warrant) -> Iterator[Finding]:
+def _regexes(warrant: Warrant) -> Iterator[LintFinding]:
     patterns = [
         ("custom", rule["name"], pattern)
         for rule in warrant.policy.get("custom", {}).get("rules", ())
@@ -60,21 +62,21 @@ def _regexes(warrant: Warrant) -> Iterator[Finding]:
         if problem := regex_problem(pattern):
             cause = f"the regex {shown(pattern)} denies every call that it is tried on ({problem})"
             fix = "correct it; the syntax is JavaScript's, without flags"
-            yield Finding("error", "regex", cause, fix, warrant.line_of(block, key))
+            yield LintFinding("error", "regex", cause, fix, warrant.line_of(block, key))
 
 
-def _odd_entries(warrant: Warrant) -> Iterator[Finding]:
+def _odd_entries(warrant: Warrant) -> Iterator[LintFinding]:
     block = warrant.policy.get("tool_calls", {})
     for entry in block.get("fileWriteBlockedPaths", ()):
         if "*" in entry or entry.startswith("$"):
             cause = f"{shown(entry)} is a plain prefix: wildcards and variables are not expanded"
             fix = "name the folder, or write `deny_if.path matches <regex>` under ## custom"
             line = warrant.line_of("tool_calls", "file_write.blocked_paths")
-            yield Finding("warning", "never-triggers", cause, fix, line)
+            yield LintFinding("warning", "never-triggers", cause, fix, line)
     for written in warrant.lines:
         if not written.value.replace("\t", " ").isprintable():
             cause = "the value holds an invisible character, which a call must have too to match"
-            yield Finding("warning", "invisible", cause, "retype the value", written.number)
+            yield LintFinding("warning", "invisible", cause, "retype the value", written.number)
 
 
 def _refused_by_sign(warrant: Warrant) -> Iterator[tuple[int | None, str, str]]:

@@ -2,10 +2,10 @@
 
 import re
 
-from sigil_hook_cli.warrant.lint.finding import Finding
+from sigil_hook_cli.warrant.js_text import unquote
+from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
 from sigil_hook_cli.warrant.model import Line
-from sigil_hook_cli.warrant.text import unquote
-from sigil_hook_cli.warrant.values import entries
+from sigil_hook_cli.warrant.readers import entries
 
 PROFILES = ("repository", "filesystem", "git", "database")
 
@@ -33,30 +33,30 @@ _PROGRAMS = frozenset(
 )
 _SHELL_WORDS = ("do", "done", "then", "fi", "else", "esac")
 
-KEPT_QUOTES = Finding(
+KEPT_QUOTES = LintFinding(
     "error",
     "quotes",
     "quotes are not removed here, so they become part of the value",
     "remove them",
 )
-_RUN_TOGETHER = Finding(
+_RUN_TOGETHER = LintFinding(
     "error",
     "separator",
     "entries separated by spaces or semicolons are read as one long entry",
     "put commas between them, or straight quotes around what is really one entry",
 )
-_DASH = Finding(
+_DASH = LintFinding(
     "error",
     "smart-quotes",
     "an editor turned an option's hyphens into a typographic dash, so the entry never matches",
     "retype it with - or --",
 )
-_EMPTY = Finding(
+_EMPTY = LintFinding(
     "warning", "empty-list", "the list is empty", "write its entries on this line, or remove it"
 )
 
 
-def in_list(line: Line) -> Finding | None:
+def in_list(line: Line) -> LintFinding | None:
     parts = [entry for entry in entries(line.value) if entry]
     if not parts:
         return _EMPTY
@@ -75,7 +75,7 @@ def in_list(line: Line) -> Finding | None:
     return None
 
 
-def _in_name(line: Line, entry: str) -> Finding | None:
+def _in_name(line: Line, entry: str) -> LintFinding | None:
     if line.key in _PATH_KEYS:
         return _RUN_TOGETHER if re.search(r"; |;$|[ ;](?:/|~/|\./)", entry) else None
     if ";" not in entry and (line.block == "mcp" or entry.startswith("mcp.")):
@@ -88,7 +88,7 @@ def _in_name(line: Line, entry: str) -> Finding | None:
     return _RUN_TOGETHER
 
 
-def _in_command(entry: str, *, is_alone: bool) -> Finding | None:
+def _in_command(entry: str, *, is_alone: bool) -> LintFinding | None:
     if " \u2013" in entry or " \u2014" in entry:
         return _DASH
     words = entry.split()

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
+from sigil_hook_cli.warrant.js_text import with_plain_spaces
 from sigil_hook_cli.warrant.keys import BLOCKS, table_form
-from sigil_hook_cli.warrant.lint.finding import Finding
+from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.text import with_plain_spaces
 
 _KEYS = {"deny_string"}.union(*(block.keys for block in BLOCKS.values()))
 _NAMES = _KEYS | {key.rpartition(".")[2] for key in _KEYS if "_" in key.rpartition(".")[2]}
@@ -21,7 +21,7 @@ _LIKENESS = 0.85
 _MAX_KEY_LENGTH = 80
 _SENTENCE_WORDS = 4
 
-_ABOVE = Finding(
+_ABOVE = LintFinding(
     "error",
     "rule-in-preamble",
     "this looks like a rule, but above the first heading it is only prose",
@@ -29,7 +29,7 @@ _ABOVE = Finding(
 )
 
 
-def rule_in_prose(text: str, keys_in_blocks: Collection[str] = ()) -> Finding | None:
+def rule_in_prose(text: str, keys_in_blocks: Collection[str] = ()) -> LintFinding | None:
     text = re.sub(_MARKUP, "", with_plain_spaces(text), count=1)
     rule = re.match(_FIELD_RULE, text)
     if rule and _resembles(rule[1], ("deny_if", "allow_only")):
@@ -49,7 +49,7 @@ def rule_in_prose(text: str, keys_in_blocks: Collection[str] = ()) -> Finding | 
     return _ABOVE
 
 
-def commented_out(warrant: Warrant) -> Iterator[Finding]:
+def commented_out(warrant: Warrant) -> Iterator[LintFinding]:
     """Rules inside HTML comments, and headings that are read as comments."""
     text = warrant.source.decode()
     hidden = re.sub(r"(?s)<!--(.*?)-->|[^\n]", lambda found: found[1] or "", text)
@@ -59,13 +59,13 @@ def commented_out(warrant: Warrant) -> Iterator[Finding]:
         if comment and (found := rule_in_prose(comment)) and found.level == "error":
             cause = "a rule between <!-- and --> is not enforced"
             fix = "move it out of the comment, or delete it"
-            yield Finding("warning", "commented-out", cause, fix, number)
+            yield LintFinding("warning", "commented-out", cause, fix, number)
         is_heading = row.startswith(("## ", "##\t"))
         is_near = row.lstrip().startswith("##") and row.strip("# \t\r").lower() in BLOCKS
         if is_near and not is_heading and not comment:
             cause = "this is a comment, not a heading, so the lines below stay in the block above"
             fix = "start the line with exactly two # and a space"
-            yield Finding("warning", "heading", cause, fix, number)
+            yield LintFinding("warning", "heading", cause, fix, number)
 
 
 def _resembles(written: str, names: Collection[str]) -> bool:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sigil_hook_cli.warrant import values
+from sigil_hook_cli.warrant import readers
+from sigil_hook_cli.warrant.js_text import trim, unquote, with_plain_spaces
 from sigil_hook_cli.warrant.keys import field_path, table_form
 from sigil_hook_cli.warrant.lint import punctuation, separators
-from sigil_hook_cli.warrant.lint.finding import Finding, Level
+from sigil_hook_cli.warrant.lint.lint_finding import Level, LintFinding
 from sigil_hook_cli.warrant.model import Line, Warrant
-from sigil_hook_cli.warrant.text import trim, unquote, with_plain_spaces
 
 _LAX_BOOLEANS = ("email.require_approval", "consensus_require_hold")
 _MEANT_FALSE = ("false", "no", "off", "0", "")
@@ -19,7 +19,7 @@ _DECIMAL = r"\+?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?+"
 _INTEGER = r"\+?[0-9]++(?:\.0++)?+"
 _HARMLESS_TAIL = r" *+(?:eth|ether|calls)?+ *+(?:(?:#|//|\().*)?"
 
-_IN_COMMENT = Finding(
+_IN_COMMENT = LintFinding(
     "error",
     "html-comment",
     "<!-- inside quotes still opens a comment, so part of the value is blanked",
@@ -27,11 +27,11 @@ _IN_COMMENT = Finding(
 )
 
 
-def first_lost_rule(warrant: Warrant) -> Finding | None:
+def first_lost_rule(warrant: Warrant) -> LintFinding | None:
     return next((found for found in traps(warrant) if found.level == "error"), None)
 
 
-def traps(warrant: Warrant) -> Iterator[Finding]:
+def traps(warrant: Warrant) -> Iterator[LintFinding]:
     """At most one for each line, in file order."""
     rows = warrant.source.split(b"\n") if b"<!--" in warrant.source else []
     rules = {rule["name"]: rule for rule in warrant.policy.get("custom", {}).get("rules", ())}
@@ -60,20 +60,20 @@ def _opens_comment_in_quotes(row: bytes) -> bool:
     )
 
 
-def _in_rule(value: str, rule: dict[str, Any]) -> Finding | None:
+def _in_rule(value: str, rule: dict[str, Any]) -> LintFinding | None:
     is_regex = rule.get("operator") == "matches"
     if rule["type"] == "response_deny_string":  # JSON, so the parser has been strict
         return None
     if rule.get("fieldPath", "").endswith(":"):
         cause = "deny_if takes no colon, so this one becomes part of the field's name"
-        return Finding("error", "colon", cause, "remove the colon")
+        return LintFinding("error", "colon", cause, "remove the colon")
     if rule["type"] == "allow_field":
         is_fragment = "operator" in rule
         return punctuation.in_list(value, is_regex=is_regex, is_fragment=is_fragment)
     return punctuation.in_text(value, is_regex=is_regex)
 
 
-def _in_key(warrant: Warrant, line: Line) -> Finding | None:
+def _in_key(warrant: Warrant, line: Line) -> LintFinding | None:
     form, value = table_form(line.key)[0], line.value
     if form in _LAX_BOOLEANS:
         return _in_boolean(value)
@@ -85,7 +85,7 @@ def _in_key(warrant: Warrant, line: Line) -> Finding | None:
         return _in_chains(value)
     path = field_path(line.block or "", line.key)
     if path is None:  # one chain's actions, which may end in a comment
-        value = values.without_comment(value)
+        value = readers.without_comment(value)
         return punctuation.in_list(value) or separators.in_list(line._replace(value=value))
     stored = warrant.policy.get(line.block or "")
     for name in path:
@@ -100,33 +100,33 @@ def _in_key(warrant: Warrant, line: Line) -> Finding | None:
     return None
 
 
-def _in_boolean(value: str) -> Finding | None:
+def _in_boolean(value: str) -> LintFinding | None:
     if value.lower() in ("true", "false"):
         return None
-    is_meant = unquote(values.without_comment(value)).lower() in _MEANT_FALSE
+    is_meant = unquote(readers.without_comment(value)).lower() in _MEANT_FALSE
     cause = "anything but a bare `true` is read as false, so nothing is held"
-    return Finding(_level(is_meant), "boolean", cause, "write true or false, and nothing else")
+    return LintFinding(_level(is_meant), "boolean", cause, "write true or false, and nothing else")
 
 
-def _in_number(value: str, number: str) -> Finding | None:
+def _in_number(value: str, number: str) -> LintFinding | None:
     if value.isdigit() or re.fullmatch(number, value):
         return None
     is_meant = bool(re.fullmatch(f"(?:{number})(?i:{_HARMLESS_TAIL})", value))
     cause = "the number is cut short: everything after its leading digits is ignored"
     fix = "write the number alone, with no separator, unit or comment, and . for a decimal point"
-    return Finding(_level(is_meant), "number", cause, fix)
+    return LintFinding(_level(is_meant), "number", cause, fix)
 
 
-def _in_token_amount(value: str) -> Finding | None:
+def _in_token_amount(value: str) -> LintFinding | None:
     if re.fullmatch(r"[0-9]+(?:\.[0-9]+)?", value):
         return None
     fix = "write digits and at most one decimal point, with no quotes, unit or comment"
-    return Finding("error", "number", "the amount is kept as text that is not a number", fix)
+    return LintFinding("error", "number", "the amount is kept as text that is not a number", fix)
 
 
-def _in_chains(value: str) -> Finding | None:
+def _in_chains(value: str) -> LintFinding | None:
     def is_plain(text: str) -> bool:
-        return all(trim(entry).lstrip("0").isdigit() for entry in values.plain_list(text))
+        return all(trim(entry).lstrip("0").isdigit() for entry in readers.plain_list(text))
 
     if is_plain(value):
         return None
@@ -134,7 +134,7 @@ def _in_chains(value: str) -> Finding | None:
     is_meant = is_plain(listed) and not re.search(", *[0-9]", comment)
     cause = "only each entry's leading decimal digits are read, and an entry with none is dropped"
     fix = "write decimal chain ids with commas between them, and nothing else"
-    return Finding(_level(is_meant), "chain-id", cause, fix)
+    return LintFinding(_level(is_meant), "chain-id", cause, fix)
 
 
 def _level(is_read_as_meant: bool) -> Level:

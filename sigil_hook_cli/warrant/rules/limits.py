@@ -9,7 +9,7 @@ from sigil_hook_cli.calls.model import MODEL_INFERENCE
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules import amounts
-from sigil_hook_cli.warrant.rules.call import Call, as_text, first_match
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, as_text, first_match
 
 AGGREGATE_EXCEEDED = "SIGIL_AGGREGATE_LIMIT_EXCEEDED"
 FIELD_MISSING = "SIGIL_AGGREGATE_FIELD_MISSING"
@@ -61,7 +61,7 @@ class Charge(NamedTuple):
         return amounts.EXACT.add(total, self.amount)
 
 
-def charges(call: Call, block: str, now: float, eth: Decimal | None) -> Iterator[Charge]:
+def charges(call: JudgedIntent, block: str, now: float, eth: Decimal | None) -> Iterator[Charge]:
     """Yield the call's charges under one of the two blocks. Denies if one cannot be worked out."""
     limits = call.policy[block]
     if call.action == MODEL_INFERENCE:
@@ -78,7 +78,7 @@ def charges(call: Call, block: str, now: float, eth: Decimal | None) -> Iterator
             yield _cap_charge(call, now, name, cap)
 
 
-def _cap_charge(call: Call, now: float, name: str, cap: JsonObject) -> Charge:
+def _cap_charge(call: JudgedIntent, now: float, name: str, cap: JsonObject) -> Charge:
     def missing(key: str, what: str) -> Denial:
         message = f"A cap in the Warrant needs {what}, which this call does not have."
         return Denial(FIELD_MISSING, message, rule=call.rule("soft_limits", f"cap.{name}.{key}"))
@@ -102,7 +102,7 @@ def _cap_charge(call: Call, now: float, name: str, cap: JsonObject) -> Charge:
 
 
 def _charge(
-    call: Call,
+    call: JudgedIntent,
     now: float,
     block: str,
     key: str,
@@ -127,7 +127,7 @@ def _charge(
     )
 
 
-def _check_model_budgets(call: Call, limits: JsonObject) -> None:
+def _check_model_budgets(call: JudgedIntent, limits: JsonObject) -> None:
     """The host reports running totals, so there is nothing to count."""
     for key, field, reported, code in _MODEL_BUDGETS:
         if field not in limits:
@@ -148,7 +148,7 @@ def _usage(value: Any) -> Decimal | None:
     return used if used.is_finite() and used >= 0 else None
 
 
-def _task(call: Call) -> str:
+def _task(call: JudgedIntent) -> str:
     return call.intent.get("task_id") or ""
 
 

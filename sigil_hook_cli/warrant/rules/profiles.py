@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.warrant.rules.call import NO_SHIM, Call, first_match
+from sigil_hook_cli.warrant.rules.judged_intent import NO_SHIM, JudgedIntent, first_match
 
 BOUNDARY_REQUIRED = "SIGIL_POLICY_VIOLATION_EXECUTION_BOUNDARY_REQUIRED"
 GIT_METADATA_REQUIRED = "SIGIL_POLICY_VIOLATION_GIT_METADATA_REQUIRED"
@@ -26,7 +26,7 @@ _PROFILES = {
 _PROFILE_NAMES = {"file_write": "file.write", "file_read": "file.read"}
 
 
-def check(call: Call) -> None:
+def check(call: JudgedIntent) -> None:
     alias = _PROFILE_NAMES.get(call.action, call.action)
     for name, profile in _PROFILES.items():
         if name not in call.policy:

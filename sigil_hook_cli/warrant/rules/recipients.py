@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.warrant.rules.call import Call
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent
 
 BLOCKED_RECIPIENT = "SIGIL_POLICY_VIOLATION_BLOCKED_RECIPIENT"
 RECIPIENT_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_RECIPIENT_NOT_ALLOWED"
@@ -13,7 +13,7 @@ _PART = r'[^\x00-\x1f\s@<>()\[\]:"\\]++'
 _MAILBOX = rf"(?:[^@<>\r\n]*+(<))?({_PART}@{_PART})(?(1)>)"
 
 
-def check(call: Call) -> None:
+def check(call: JudgedIntent) -> None:
     block = call.policy["tool_calls"]
     blocked, allowed = block.get("emailBlockedRecipients"), block.get("emailAllowedRecipients")
     if blocked is None and allowed is None:

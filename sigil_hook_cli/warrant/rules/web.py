@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, NoReturn
 from sigil_hook_cli.calls.model import HTTP_METHODS
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.rules.call import SCHEMA, TOOL_NOT_ALLOWED, Call, rule_text
+from sigil_hook_cli.warrant.rules.judged_intent import (
+    SCHEMA,
+    TOOL_NOT_ALLOWED,
+    JudgedIntent,
+    rule_text,
+)
 
 if TYPE_CHECKING:
     from sigil_hook_cli.formats.urls import Url
@@ -19,7 +24,7 @@ _CACHED_ENTRIES = 16_384
 _PLAIN_NAME = r"(?:[a-z0-9_-]++\.)*+[a-z][a-z0-9_-]*"
 
 
-def derive_http_fields(call: Call) -> None:
+def derive_http_fields(call: JudgedIntent) -> None:
     """Set `host`, `path` and `query` from the URL, whatever the caller gave for them."""
     if call.intent.get("method") not in HTTP_METHODS:
         raise Denial(SCHEMA, f"An http call needs one of these methods: {', '.join(HTTP_METHODS)}.")
@@ -27,12 +32,12 @@ def derive_http_fields(call: Call) -> None:
     call.intent = {**call.intent, "host": url.host, "path": url.path, "query": url.query or None}
 
 
-def check_fetch(call: Call) -> None:
+def check_fetch(call: JudgedIntent) -> None:
     if call.intent.get("url") is not None:  # a web search has none
         _check_domain(call, _url(call).host)
 
 
-def check_http(call: Call) -> None:
+def check_http(call: JudgedIntent) -> None:
     block = call.policy["tool_calls"]
     method, host, query = call.intent["method"], call.intent["host"], call.intent["query"]
     _check_domain(call, host)
@@ -65,12 +70,12 @@ def blocked_domain_rule(warrant: Warrant, host: str) -> str | None:
     return None
 
 
-def _check_domain(call: Call, host: str) -> None:
+def _check_domain(call: JudgedIntent, host: str) -> None:
     if rule := blocked_domain_rule(call.warrant, host):
         raise Denial(BLOCKED_DOMAIN, "The Warrant blocks this domain.", rule=rule)
 
 
-def _url(call: Call) -> "Url":
+def _url(call: JudgedIntent) -> "Url":
     from sigil_hook_cli.formats import urls
 
     try:

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.core.flags import Invocation
-from sigil_hook_cli.proxy.relay import Relay
+from sigil_hook_cli.results.proxy.relay import Relay
 from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
 
 _GRACE_SECONDS = 5  # for a server to go once its input has ended

@@ -1,10 +1,15 @@
 """The `mcp` block. Names come from the metadata, since either may hold a dot."""
 
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.warrant.rules.call import SCHEMA, TOOL_NOT_ALLOWED, Call, first_match
+from sigil_hook_cli.warrant.rules.judged_intent import (
+    SCHEMA,
+    TOOL_NOT_ALLOWED,
+    JudgedIntent,
+    first_match,
+)
 
 
-def check(call: Call) -> str | None:
+def check(call: JudgedIntent) -> str | None:
     """Deny the call, or return the rule that holds it, if any."""
     block = call.policy.get("mcp")
     if block is None:

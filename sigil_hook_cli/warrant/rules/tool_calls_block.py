@@ -5,7 +5,13 @@ from collections.abc import Callable, Sequence
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import recipients, web
-from sigil_hook_cli.warrant.rules.call import TOOL_NOT_ALLOWED, Call, composed, occurs, rule_text
+from sigil_hook_cli.warrant.rules.judged_intent import (
+    TOOL_NOT_ALLOWED,
+    JudgedIntent,
+    composed,
+    occurs,
+    rule_text,
+)
 
 BLOCKED_COMMAND = "SIGIL_POLICY_VIOLATION_BLOCKED_COMMAND"
 BLOCKED_PATH = "SIGIL_POLICY_VIOLATION_BLOCKED_PATH"
@@ -13,7 +19,7 @@ BLOCKED_PATH = "SIGIL_POLICY_VIOLATION_BLOCKED_PATH"
 Spellings = Callable[[str], Sequence[str]]
 
 
-def check(call: Call, spellings: Spellings) -> str | None:
+def check(call: JudgedIntent, spellings: Spellings) -> str | None:
     """Deny the call, or return the rule that holds it, if any."""
     block = call.policy.get("tool_calls", {})
     if block:
@@ -58,7 +64,7 @@ class BlockedPaths:
         return None
 
 
-def _check_command(call: Call, entries: Sequence[str]) -> None:
+def _check_command(call: JudgedIntent, entries: Sequence[str]) -> None:
     command = call.intent.get("command")
     for entry in entries:
         if command is None:
@@ -70,7 +76,7 @@ def _check_command(call: Call, entries: Sequence[str]) -> None:
             raise Denial(BLOCKED_COMMAND, "The Warrant blocks this command.", rule=rule)
 
 
-def _check_path(call: Call, spellings: Spellings) -> None:
+def _check_path(call: JudgedIntent, spellings: Spellings) -> None:
     path = call.intent.get("path")
     if not path:
         message = "The call has no path to check against the Warrant."

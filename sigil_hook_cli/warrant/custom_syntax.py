@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from sigil_hook_cli.warrant import values
+from sigil_hook_cli.warrant import readers
+from sigil_hook_cli.warrant.js_text import trim, unquote, with_plain_spaces
 from sigil_hook_cli.warrant.keys import V2_0, V2_2, require_version
 from sigil_hook_cli.warrant.lines import with_key
 from sigil_hook_cli.warrant.model import Line, Version, WarrantError
-from sigil_hook_cli.warrant.text import trim, unquote, with_plain_spaces
 
 Rule = dict[str, Any]
 
@@ -29,7 +29,7 @@ def is_field_rule(text: str) -> bool:
     return bool(re.match(_DENY_IF, text) or re.match(_ALLOW_ONLY, text))
 
 
-class Rules:
+class CustomRules:
     """Collects a block's rules in file order."""
 
     def __init__(self, version: Version) -> None:
@@ -41,13 +41,13 @@ class Rules:
 
     def add(self, line: Line) -> Line:
         """Read a line that has one of RULE_STARTS. Returns it with the rule's name as its key."""
-        readers = (self._deny_string, self._response_string, self._deny_if, self._allow_only)
+        parsers = (self._deny_string, self._response_string, self._deny_if, self._allow_only)
         text = trim(line.text)
-        by_start = zip(RULE_STARTS, readers, strict=True)
+        by_start = zip(RULE_STARTS, parsers, strict=True)
         read = next(reader for start, reader in by_start if text.startswith(start))
         try:
             rule, written = read(line)
-        except values.BadValue as error:
+        except readers.BadValue as error:
             raise WarrantError(line.number, f"incomplete rule: {error}") from None
         return line._replace(key=rule["name"], value=written)
 
@@ -55,7 +55,7 @@ class Rules:
         # A list keeps its repeats unless a second line was merged into it.
         for subject in self._merged:
             rule = self._allow_lists[subject]
-            rule["values"] = values.dedupe(rule["values"])
+            rule["values"] = readers.dedupe(rule["values"])
         return self._rules
 
     def _append(self, name: str, kind: str, **fields: Any) -> Rule:
@@ -63,7 +63,7 @@ class Rules:
         return self._rules[-1]
 
     def _deny_string(self, line: Line) -> tuple[Rule, str]:
-        written = values.verbatim(with_key(line).value)
+        written = readers.verbatim(with_key(line).value)
         value = unquote(written)
         return self._append(f"deny_string:{value}", "deny_string", value=value), written
 
@@ -109,7 +109,7 @@ class Rules:
                 "an earlier allow_only rule for this field differs in its operator or `attested`; "
                 "make the two agree",
             )
-        rule["values"] += values.filled_list(written)
+        rule["values"] += readers.filled_list(written)
         return rule, written
 
 

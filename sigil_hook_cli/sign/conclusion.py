@@ -7,11 +7,11 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.sign import jwks, response
 from sigil_hook_cli.sign.answer import VERIFICATION_FAILED, Answer
+from sigil_hook_cli.sign.exchange import Reply
 from sigil_hook_cli.sign.verify import Expected, VerificationError, Verified, verify
-from sigil_hook_cli.sign.wire import Reply
 
 
-def judge(
+def conclude(
     reply: Reply,
     expected: Expected,
     key_sets: Iterator[jwks.Keys],

@@ -12,9 +12,9 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.results.bindings import Bindings, Execution
 from sigil_hook_cli.results.frame import Projection
 from sigil_hook_cli.results.inspection import Inspection
-from sigil_hook_cli.results.payload import SCANNER_DEADLINE_MS, PolicyError
-from sigil_hook_cli.results.policy import ResponsePolicy, Trusted, verify_response_policy
-from sigil_hook_cli.results.scanner import NotAuthenticated, Scanner, ScannerError
+from sigil_hook_cli.results.operator_scanner import NotAuthenticated, Scanner, ScannerError
+from sigil_hook_cli.results.policy_format import SCANNER_DEADLINE_MS, PolicyError
+from sigil_hook_cli.results.response_policy import ResponsePolicy, Trusted, verify_response_policy
 
 
 def check_result(

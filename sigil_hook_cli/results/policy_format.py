@@ -7,7 +7,7 @@ from typing import Any
 from sigil_hook_cli.formats.canon import MAX_SAFE_INTEGER
 from sigil_hook_cli.formats.commit import utf16
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.results import frame, rules
+from sigil_hook_cli.results import frame, ruleset
 
 LIFETIME_SECONDS, SKEW_SECONDS, MAX_OBSERVE_SECONDS = 300, 30, 30 * 86400
 MAX_SCANNER_BYTES, SCANNER_DEADLINE_MS = 1024 * 1024, 2000
@@ -17,12 +17,12 @@ _CONSTANT = {
     "kind": "CompiledResponsePolicy",
     "audience": "sigil-agent-hooks",
     "scope": "mcp:result-inspect",
-    "deterministicRuleset": {"id": rules.RULESET, "digest": rules.RULESET_DIGEST},
-    "classCatalog": {"id": rules.CATALOG, "digest": rules.CATALOG_DIGEST},
+    "deterministicRuleset": {"id": ruleset.RULESET, "digest": ruleset.RULESET_DIGEST},
+    "classCatalog": {"id": ruleset.CATALOG, "digest": ruleset.CATALOG_DIGEST},
     "bounds": {
         "maxProjectionBytes": frame.MAX_BYTES,
         "maxNestingDepth": frame.MAX_DEPTH,
-        "maxFindings": rules.MAX_FINDINGS,
+        "maxFindings": ruleset.MAX_FINDINGS,
         "maxScannerResponseBytes": MAX_SCANNER_BYTES,
         "scannerDeadlineMs": SCANNER_DEADLINE_MS,
         "maxEnvelopeLifetimeSeconds": LIFETIME_SECONDS,
@@ -107,7 +107,7 @@ def check_payload(payload: JsonObject) -> None:
 
 def _check_policy(policy: Any, members: set[str], issued_at: int) -> None:
     need(isinstance(policy, dict) and policy.keys() <= members, "its policy has an unknown member")
-    need(policy.get("deterministicRuleset") == rules.RULESET, "its policy names another ruleset")
+    need(policy.get("deterministicRuleset") == ruleset.RULESET, "its policy names another ruleset")
     for name in policy.keys() & {*_TOOL_LISTS, "denyStrings"}:
         need(_is_list(policy[name]), f"its {name} is not a sorted list of short texts")
     for name in policy.keys() & {"blockClasses", "redactClasses"}:
@@ -150,7 +150,7 @@ def _is_list(value: Any) -> bool:
 
 
 def _is_classes(value: Any) -> bool:
-    return _is_list(value) and set(value) <= set(rules.CLASSES)
+    return _is_list(value) and set(value) <= set(ruleset.CLASSES)
 
 
 def _sorted_lists(value: Any) -> Any:

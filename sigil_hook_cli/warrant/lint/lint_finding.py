@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 Level = Literal["error", "warning", "note"]
 
 
-class Finding(NamedTuple):
+class LintFinding(NamedTuple):
     """A trap's cause and fix never quote the Warrant, because the agent may be shown them."""
 
     level: Level

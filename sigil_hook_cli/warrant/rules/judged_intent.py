@@ -18,7 +18,7 @@ REGEX_SECONDS = 1.0
 _MAX_INDEX_DIGITS = 9
 
 
-class Call:
+class JudgedIntent:
     """One intent under one Warrant, for the length of one evaluation."""
 
     def __init__(self, warrant: Warrant, intent: JsonObject) -> None:

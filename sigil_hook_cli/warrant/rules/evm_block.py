@@ -5,7 +5,7 @@ from decimal import Decimal
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules import amounts
-from sigil_hook_cli.warrant.rules.call import ACTION_NOT_ALLOWED, NO_SHIM, Call
+from sigil_hook_cli.warrant.rules.judged_intent import ACTION_NOT_ALLOWED, NO_SHIM, JudgedIntent
 
 CHAIN_NOT_ALLOWED = "SIGIL_VALIDATION_ERROR_CHAIN_NOT_ALLOWED"
 AMOUNT_EXCEEDED = "SIGIL_POLICY_VIOLATION_AMOUNT_EXCEEDED"
@@ -22,7 +22,7 @@ _TOO_MUCH = "The amount is above the Warrant's limit for one transaction."
 _TOKEN_FIELDS = {"max_transaction": "maxTransaction", "consensus_threshold": "consensusThreshold"}
 
 
-def check(call: Call, chain_id: int | None) -> tuple[str | None, Decimal | None]:
+def check(call: JudgedIntent, chain_id: int | None) -> tuple[str | None, Decimal | None]:
     """Deny the call, or return the rule that holds it and the ETH that it sends, if any."""
     block = call.policy["evm"]
     call.refuse_if_shim_required("evm")
@@ -40,7 +40,7 @@ def check(call: Call, chain_id: int | None) -> tuple[str | None, Decimal | None]
     return (consensus if block.get("requireHold") else None) or call.approval_rule("evm"), eth
 
 
-def _check_chain_and_action(call: Call, block: JsonObject, chain_id: int | None) -> None:
+def _check_chain_and_action(call: JudgedIntent, block: JsonObject, chain_id: int | None) -> None:
     if isinstance(chain_id, bool) or chain_id not in block["allowedChains"]:
         message = "The call names no chain that the Warrant allows."
         raise Denial(CHAIN_NOT_ALLOWED, message, rule=call.rule("evm", "allowed_chains"))
@@ -51,7 +51,7 @@ def _check_chain_and_action(call: Call, block: JsonObject, chain_id: int | None)
         raise Denial(ACTION_NOT_ALLOWED, message, rule=rule)
 
 
-def _eth_amount(call: Call) -> Decimal | None:
+def _eth_amount(call: JudgedIntent) -> Decimal | None:
     written = call.intent.get("amount")
     if written is None and call.warrant.version < _AMOUNT_REQUIRED_FROM:
         return None
@@ -65,7 +65,7 @@ def _eth_amount(call: Call) -> Decimal | None:
     return eth
 
 
-def _check_eth(call: Call, block: JsonObject, eth: Decimal) -> str | None:
+def _check_eth(call: JudgedIntent, block: JsonObject, eth: Decimal) -> str | None:
     """Deny an amount over the limit; return the threshold's rule if it is over that."""
     limit, threshold = block["maxTransactionEth"], block.get("consensusThresholdEth")
     if eth > amounts.from_number(limit):
@@ -76,7 +76,7 @@ def _check_eth(call: Call, block: JsonObject, eth: Decimal) -> str | None:
     return None
 
 
-def _check_token(call: Call, block: JsonObject) -> str | None:
+def _check_token(call: JudgedIntent, block: JsonObject) -> str | None:
     """As `_check_eth`, under the token's own rule."""
     symbol, token = _token_rule(call, block)
     target = (call.intent.get("targetAddress") or "").lower()
@@ -96,17 +96,17 @@ def _check_token(call: Call, block: JsonObject) -> str | None:
     return _rule_exceeded(call, symbol, "consensus_threshold", amount)
 
 
-def _check_decoded(call: Call, block: JsonObject) -> str | None:
+def _check_decoded(call: JudgedIntent, block: JsonObject) -> str | None:
     """An ERC-20 call sends no ETH. If its contract is a pinned token's, that token's rule holds."""
     target, amount = (call.field(f"metadata.evm.token_{name}") for name in ("target", "amount"))
     for symbol, token in block.get("tokenRules", {}).items():
         if target in token.get("addresses", ()):
             moved = call.intent | {"token": symbol, "amount": amount, "targetAddress": target}
-            return _check_token(Call(call.warrant, moved), block)
+            return _check_token(JudgedIntent(call.warrant, moved), block)
     return None
 
 
-def _token_rule(call: Call, block: JsonObject) -> tuple[str, JsonObject]:
+def _token_rule(call: JudgedIntent, block: JsonObject) -> tuple[str, JsonObject]:
     named = call.intent["token"].lower()
     for symbol, token in block.get("tokenRules", {}).items():
         if named == symbol.lower() or named in token.get("addresses", ()):
@@ -115,7 +115,7 @@ def _token_rule(call: Call, block: JsonObject) -> tuple[str, JsonObject]:
     raise Denial(TOKEN_NOT_ALLOWED, message, rule="## evm: no rule for the token")
 
 
-def _rule_exceeded(call: Call, symbol: str, key: str, amount: Decimal) -> str | None:
+def _rule_exceeded(call: JudgedIntent, symbol: str, key: str, amount: Decimal) -> str | None:
     written = call.policy["evm"]["tokenRules"][symbol].get(_TOKEN_FIELDS[key])
     if written is None:
         return None

@@ -21,7 +21,7 @@ def settle_in(*modules: str) -> None:
     gc.set_threshold(50_000, 20, 20)  # a large input makes many objects, and no cycles
 
 
-class Program:
+class InstalledCode:
     def __init__(self) -> None:
         files = [
             f"{folder}/{name}"

@@ -12,7 +12,7 @@ _STAMP = re.compile(r"version (\d+), digest `([0-9a-f]+)`")
 _DIGEST_DIGITS = 16
 
 
-class Block(NamedTuple):
+class MarkedBlock(NamedTuple):
     host: str
     start: int  # where the text between the two markers lies
     end: int
@@ -57,7 +57,7 @@ def start_marker(host: str) -> str:
     return f"<!-- sigil-manifest:{host} -->"
 
 
-def find_blocks(text: str) -> list[Block]:
+def find_blocks(text: str) -> list[MarkedBlock]:
     """Raises ValueError for a block that is never closed."""
     blocks = []
     starts = list(_START.finditer(text))
@@ -66,7 +66,7 @@ def find_blocks(text: str) -> list[Block]:
         if end is None:
             line = text.count("\n", 0, start.start()) + 1
             raise ValueError(f"the block that starts on line {line} has no {END}")
-        blocks.append(Block(start[1], start.end(), end.start()))
+        blocks.append(MarkedBlock(start[1], start.end(), end.start()))
     return blocks
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sigil_hook_cli.calls.classify import ToolSetting, classify
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
-from sigil_hook_cli.warrant.rules.call import first_match
+from sigil_hook_cli.warrant.rules.judged_intent import first_match
 
 ANY_MCP = "mcp.*"
 
@@ -20,7 +20,7 @@ _MCP_FIELDS = ("metadata.serverId", "metadata.toolName", "metadata.arguments")
 _HTTP_FIELDS = ("url", "method", "host", "path", "query")
 
 
-class Host:
+class HostSurface:
     def __init__(self, manifest: Manifest, settings: Mapping[str, ToolSetting]) -> None:
         self.name = manifest.name
         self.tools: dict[str, list[str]] = {}  # by action

@@ -14,10 +14,8 @@ from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import ledger_in
-from sigil_hook_cli.proxy.authorize import Authorized
-from sigil_hook_cli.proxy.scanner_command import run_scanner
 from sigil_hook_cli.results.bindings import Bindings, Execution
-from sigil_hook_cli.results.check import check_result
+from sigil_hook_cli.results.decision import check_result
 from sigil_hook_cli.results.frame import (
     FAILURE,
     Projection,
@@ -26,15 +24,17 @@ from sigil_hook_cli.results.frame import (
     sha256,
 )
 from sigil_hook_cli.results.inspection import ALLOW, BLOCK, INVALID, REDACT
-from sigil_hook_cli.results.payload import SCANNER_DEADLINE_MS
+from sigil_hook_cli.results.operator_scanner import Scanner
+from sigil_hook_cli.results.policy_format import SCANNER_DEADLINE_MS
+from sigil_hook_cli.results.proxy.authorize import Authorized
+from sigil_hook_cli.results.proxy.scanner_command import run_scanner
 from sigil_hook_cli.results.redact import RedactionError, apply_redactions
-from sigil_hook_cli.results.scanner import Scanner
 
 BLOCKED = "SIGIL_RESULT_BLOCKED"
 _KEPT = ("executionId", "compiledPolicyDigest", "observe")
 
 
-def disclose(line: jsonrpc.Line, call: Authorized, env: Mapping[str, str]) -> bytes:
+def disclose(line: jsonrpc.RpcLine, call: Authorized, env: Mapping[str, str]) -> bytes:
     """The line as it came, or a redacted copy, once the ledger has the decision. Raises Denial."""
     assert line.message
     decision: JsonObject = {}
@@ -96,7 +96,7 @@ def _as_message(message: JsonObject, redacted: JsonObject) -> JsonObject:
 
 
 def _decide(
-    projection: Projection, line: jsonrpc.Line, call: Authorized, env: Mapping[str, str]
+    projection: Projection, line: jsonrpc.RpcLine, call: Authorized, env: Mapping[str, str]
 ) -> JsonObject:
     case, policy = call.case, call.policy()
     assert policy and case.call and line.message

@@ -9,8 +9,8 @@ from sigil_hook_cli.case import Case
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
-from sigil_hook_cli.results.payload import PolicyError, covered_tools
-from sigil_hook_cli.results.policy import (
+from sigil_hook_cli.results.policy_format import PolicyError, covered_tools
+from sigil_hook_cli.results.response_policy import (
     ResponsePolicy,
     Trusted,
     local_response_policy,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sigil_hook_cli.formats import commit, jws
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.results import frame
-from sigil_hook_cli.results.payload import (
+from sigil_hook_cli.results.policy_format import (
     LIFETIME_SECONDS,
     SKEW_SECONDS,
     PolicyError,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from sigil_hook_cli.warrant.text import shown, trim, unquote
+from sigil_hook_cli.warrant.js_text import shown, trim, unquote
 
 Reader = Callable[[str], Any]
 

@@ -7,11 +7,11 @@ import click
 
 from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
 from sigil_hook_cli.settings.load import Settings, load_settings
-from sigil_hook_cli.warrant.lint.check import check_warrant
-from sigil_hook_cli.warrant.lint.finding import Finding
+from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
+from sigil_hook_cli.warrant.lint.report import check_warrant
 
 
-def findings_for(settings: Settings, file: Path | None = None) -> list[Finding]:
+def findings_for(settings: Settings, file: Path | None = None) -> list[LintFinding]:
     """Check a file, or else the Warrant in the settings. Only that one has to be signed."""
     in_force = Path(settings.warrant)
     path = file or in_force

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.results.frame import Projection, sha256
-from sigil_hook_cli.results.payload import (
+from sigil_hook_cli.results.policy_format import (
     IDENTIFIER,
     MAX_SCANNER_BYTES,
     SCANNER_DEADLINE_MS,
     matches,
 )
-from sigil_hook_cli.results.rules import MAX_FINDINGS
+from sigil_hook_cli.results.ruleset import MAX_FINDINGS
 
 _MAX_DEPTH = 8
 _NOT_ECHOED = ("deadlineMs", "content")

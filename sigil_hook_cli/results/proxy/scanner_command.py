@@ -10,7 +10,7 @@ import threading
 from collections.abc import Mapping, Sequence
 
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.results.payload import MAX_SCANNER_BYTES
+from sigil_hook_cli.results.policy_format import MAX_SCANNER_BYTES
 
 
 def run_scanner(

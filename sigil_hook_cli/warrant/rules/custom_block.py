@@ -6,10 +6,10 @@ from typing import Any
 
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.warrant.rules.call import (
+from sigil_hook_cli.warrant.rules.judged_intent import (
     NO_SHIM,
     PROVENANCE_REQUIRED,
-    Call,
+    JudgedIntent,
     as_text,
     first_match,
     occurs,
@@ -27,7 +27,7 @@ _COMPARISONS: dict[str, Callable[[str, str], bool]] = {
 }
 
 
-def check(call: Call) -> None:
+def check(call: JudgedIntent) -> None:
     rules = call.policy["custom"]["rules"]
     searched = any(rule["type"] == "deny_string" for rule in rules)
     texts = list(_texts(call.intent)) if searched else []
@@ -46,14 +46,14 @@ def check(call: Call) -> None:
     call.refuse_if_shim_required("custom")
 
 
-def _fires(call: Call, rule: JsonObject) -> bool:
+def _fires(call: JudgedIntent, rule: JsonObject) -> bool:
     value = call.field(rule["fieldPath"])
     if value is None:
         return bool(rule["operator"] == "not_equals")
     return _compare(call, rule, as_text(value), [rule["value"]], CUSTOM_RULE)
 
 
-def _check_allow_only(call: Call, rule: JsonObject) -> None:
+def _check_allow_only(call: JudgedIntent, rule: JsonObject) -> None:
     if rule.get("attested"):
         message = f"The Warrant requires a field that a trusted shim has attested. {NO_SHIM}"
         raise Denial(PROVENANCE_REQUIRED, message, rule=_named(call, rule))
@@ -66,14 +66,14 @@ def _check_allow_only(call: Call, rule: JsonObject) -> None:
         raise Denial(NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
 
 
-def _compare(call: Call, rule: JsonObject, text: str, values: list[str], code: str) -> bool:
+def _compare(call: JudgedIntent, rule: JsonObject, text: str, values: list[str], code: str) -> bool:
     name = rule.get("operator", "equals")
     if name == "matches":
         return call.matches(values, text, code=code, rule=_named(call, rule))
     return any(_COMPARISONS[name](text, value) for value in values)
 
 
-def _named(call: Call, rule: JsonObject) -> str:
+def _named(call: JudgedIntent, rule: JsonObject) -> str:
     return call.rule("custom", rule["name"])
 
 

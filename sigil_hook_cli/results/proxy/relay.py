@@ -20,11 +20,11 @@ from sigil_hook_cli.core import messages
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.jsonrpc import Line
-from sigil_hook_cli.proxy.authorize import NO_POLICY, Authorized, authorize
-from sigil_hook_cli.proxy.disclose import disclose, warn, withhold
+from sigil_hook_cli.jsonrpc import RpcLine
 from sigil_hook_cli.results.frame import FAILURE
 from sigil_hook_cli.results.inspection import INVALID
+from sigil_hook_cli.results.proxy.authorize import NO_POLICY, Authorized, authorize
+from sigil_hook_cli.results.proxy.disclose import disclose, warn, withhold
 
 CALL = "tools/call"
 _CANCELLED = "notifications/cancelled"
@@ -63,7 +63,7 @@ class Relay:
         self._unfinished: dict[str, Authorized] = {}  # calls that asked the client something
         self._lock = threading.Lock()  # keeps a cancellation from overtaking its call
 
-    def from_client(self, line: Line) -> None:
+    def from_client(self, line: RpcLine) -> None:
         message = line.message
         if message is None:
             refusal = jsonrpc.error(jsonrpc.PARSE_ERROR, "sigil-hook cannot read this message.")
@@ -77,7 +77,7 @@ class Relay:
                         self._abandon(field_value(message, "params.requestId"), "cancelled")
                 self.to_server(line.raw)
 
-    def from_server(self, line: Line) -> None:
+    def from_server(self, line: RpcLine) -> None:
         message = line.message
         if message is None:
             self._drop_unreadable(line)
@@ -92,7 +92,7 @@ class Relay:
         else:
             self._take_answer(line, waiting)
 
-    def _take_answer(self, line: Line, waiting: Waiting) -> None:
+    def _take_answer(self, line: RpcLine, waiting: Waiting) -> None:
         if waiting.call and field_value(line.message, "result.resultType") == "input_required":
             self._unfinished[_identity(waiting.request["params"])] = waiting.call
         if not waiting.is_covered:
@@ -109,7 +109,7 @@ class Relay:
             if not silent_for or (is_old and waiting.request["method"] == CALL):
                 self._fail(request_id, why, reason)
 
-    def _take_request(self, line: Line, request: JsonObject) -> None:
+    def _take_request(self, line: RpcLine, request: JsonObject) -> None:
         is_taken = request["id"] in self._waiting or request["id"] in self._abandoned
         if is_taken or self._is_hidden(request):
             refusal = jsonrpc.error(
@@ -125,7 +125,7 @@ class Relay:
         else:
             self._authorize(line, waiting)
 
-    def _authorize(self, line: Line, waiting: Waiting) -> None:
+    def _authorize(self, line: RpcLine, waiting: Waiting) -> None:
         params = waiting.request.get("params")
         try:
             waiting.call = self._continued(params) or authorize(
@@ -151,7 +151,7 @@ class Relay:
         is_repeat = isinstance(params, dict) and params.keys() & {"inputResponses", "requestState"}
         return self._unfinished.pop(_identity(params), None) if is_repeat else None
 
-    def _forward(self, line: Line, waiting: Waiting) -> None:
+    def _forward(self, line: RpcLine, waiting: Waiting) -> None:
         with self._lock:
             if self._waiting.get(waiting.request["id"]) is waiting:
                 waiting.is_forwarded = True
@@ -161,7 +161,7 @@ class Relay:
         waiting = self._waiting.get(request_id)
         return self._waiting.pop(request_id, None) if waiting and waiting.is_forwarded else None
 
-    def _disclose(self, line: Line, waiting: Waiting) -> None:
+    def _disclose(self, line: RpcLine, waiting: Waiting) -> None:
         assert waiting.call
         for path in ("result.taskId", "result.task.taskId"):
             if isinstance(task := field_value(line.message, path), str):
@@ -180,7 +180,7 @@ class Relay:
             if field_value(waiting.request, "params._meta.progressToken") == token:
                 waiting.heard = time.monotonic()
 
-    def _drop_unreadable(self, line: Line) -> None:
+    def _drop_unreadable(self, line: RpcLine) -> None:
         warn("dropped a line from the server that is not JSON-RPC or is too long")
         edges = line.raw[:256] + line.raw[-256:]
         if re.match(_STARTS_AN_ANSWER, edges) and b'"jsonrpc"' in edges:  # so, no stray log line
