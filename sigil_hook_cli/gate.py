@@ -15,6 +15,7 @@ from sigil_hook_cli.calls.manifest import DEFAULT_HOST, load_manifest
 from sigil_hook_cli.calls.model import Call, ToolUse
 from sigil_hook_cli.calls.project import approval_binding, project
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
 from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, normalize
@@ -25,9 +26,8 @@ from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.settings.load import load_settings
 
-NOT_ASKED = "SIGIL_DRY_RUN"
 # Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
-CANARY, CANARY_CODE = "echo sigil-hook-canary", "SIGIL_CANARY"
+CANARY = "echo sigil-hook-canary"
 
 
 class Decision(NamedTuple):
@@ -68,7 +68,7 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
     case.paths = paths = _resolver(use, case)
     case.call = call = project(use, classes, settings.manifest, paths)
     if any(part.intent.get("command") == CANARY for part in call.parts):
-        raise Denial(CANARY_CODE, "sigil-hook saw this call and stopped it.")
+        raise Denial(Code.CANARY, "sigil-hook saw this call and stopped it.")
 
     case.stage = "authority"
     earlier = handoff.claim(call, case) if case.invocation.is_proxy else None
@@ -93,7 +93,7 @@ def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
 
 def _ask_sign(call: Call, paths: Resolver, case: Case, earlier: handoff.Earlier | None) -> Ruling:
     if case.dry_run:
-        raise Denial(NOT_ASKED, "A dry run does not ask Sign.")
+        raise Denial(Code.DRY_RUN, "A dry run does not ask Sign.")
     from sigil_hook_cli.authorities import sign  # httpx is slow to import
 
     permit = earlier and sign.reuse(earlier.details, call, case)
@@ -126,7 +126,7 @@ def _preview(ruling: Ruling | Denial) -> Permit | Waiver:
 def _resolver(use: ToolUse, case: Case) -> Resolver:
     cwd = use.context.get("cwd", "")
     if "\0" in cwd or len(cwd) > MAX_PATH:
-        raise Denial("SIGIL_INPUT_MALFORMED", "The payload's cwd is not a possible path.")
+        raise Denial(Code.INPUT_MALFORMED, "The payload's cwd is not a possible path.")
     cwd = normalize(cwd if cwd.startswith("/") else f"{case.invocation.cwd}/{cwd}")
     return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
 

@@ -191,10 +191,11 @@ def _ask_child(request: tuple[object, ...]) -> object:
 
 def _denial(arguments: list[str], code: str, message: str) -> bytes:
     try:
+        from sigil_hook_cli.core.codes import Code
         from sigil_hook_cli.core.verdicts import Denial
         from sigil_hook_cli.hosts.output import deny_output
 
-        return deny_output(wire.flag_value(arguments, "--host"), Denial(code, message))
+        return deny_output(wire.flag_value(arguments, "--host"), Denial(Code(code), message))
     except BaseException:
         posix.write(2, f"{code}: {message} Reinstall sigil-hook.\n".encode())
         posix._exit(2)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from sigil_hook_cli.authorities import local
 from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver, as_denial
+from sigil_hook_cli.core.codes import Code, received_code
+from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver, as_denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.guard import judge as guard
@@ -20,7 +21,7 @@ from sigil_hook_cli.sign.request import request_for
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.parse import parse_warrant
 
-_FAULTS = ("SIGIL_HOOK_INTERNAL", "SIGIL_HOOK_TIMEOUT")
+_FAULTS = (Code.HOOK_INTERNAL, Code.HOOK_TIMEOUT)
 
 
 class Verdict(NamedTuple):
@@ -89,7 +90,7 @@ class Replay:
             row = self._connection.execute(query, (policy_hash,)).fetchone()
             warrant = parse_warrant(row[0]) if row else None
             if warrant is None or warrant.hash != policy_hash:
-                raise Denial("SIGIL_WARRANTY_INVALID", "The recorded Warrant was lost or changed.")
+                raise Denial(Code.WARRANTY_INVALID, "The recorded Warrant was lost or changed.")
             self._warrants[policy_hash] = warrant
         return self._warrants[policy_hash]
 
@@ -122,11 +123,11 @@ def _signs_ruling(details: JsonObject, call: Call) -> Permit:
         if is_same_form and sent != answers[index]["tx_commit"]:
             raise _unverified("is about another call")
         if verified.permit is None:
-            code = HOLD_REQUIRED if verified.decision == "PENDING" else details.get("code")
-            raise Denial(code or "SIGIL_POLICY_VIOLATION", "Sign did not allow it.")
+            code = Code.HOLD_REQUIRED if verified.decision == "PENDING" else details.get("code")
+            raise Denial(received_code(code or Code.POLICY_VIOLATION), "Sign did not allow it.")
         permit = verified.permit
     return permit
 
 
 def _unverified(problem: str) -> Denial:
-    return Denial("SIGIL_DECISION_VERIFICATION_FAILED", f"Sign's recorded answer {problem}.")
+    return Denial(Code.VERIFICATION_FAILED, f"Sign's recorded answer {problem}.")

@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from sigil_hook_cli import wire
+from sigil_hook_cli.core.codes import Code
 from tests.support.registered import reason_from
 from tests.support.sign_double import SignDouble
 from tests.support.user import HOOK, ROOT
 
 README = (ROOT / "README.md").read_text()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-CODE = r"SIGIL_[A-Z_]*[A-Z]"
 
 
 def blocks(language):
@@ -59,15 +58,9 @@ def test_the_python_examples(user):
     assert (result.stdout, result.stderr) == ("SIGIL_GUARD_REMOTE_HISTORY\n", "")
 
 
-def test_every_code_is_explained_and_exists():
-    sources = {path: path.read_text() for path in Path(wire.PACKAGE).rglob("*.py")}
-    # That module's table also has the prefixes of codes, and codes that only Sign sends.
-    messages = sources.pop(Path(wire.PACKAGE, "core/messages.py"))
-    raised = set(re.findall(f'"({CODE})"', "".join(sources.values())))
-    raised -= {*wire.VARIABLES, "SIGIL_DRY_RUN"}
-    explained = set(re.findall(f"`({CODE})`", (ROOT / "docs/errors.md").read_text()))
-    assert raised - explained == set()
-    assert explained - raised - set(re.findall(CODE, messages)) == set()
+def test_the_page_of_errors_explains_exactly_the_codes_in_the_table():
+    explained = re.findall(r"`(SIGIL_[A-Z_]+)`", (ROOT / "docs/errors.md").read_text())
+    assert sorted(explained) == sorted(set(Code) - {Code.DRY_RUN})  # no user ever sees that one
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

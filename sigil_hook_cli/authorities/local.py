@@ -7,6 +7,7 @@ from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.settings.file import read_file
@@ -35,7 +36,7 @@ def load_warrant_file(path: str, public_key: str | None = None) -> Warrant:
         data = read_file(path)
     except OSError as error:
         message = f"The Warrant {path} cannot be read: {error.strerror}."
-        raise Denial("SIGIL_CONFIG_MISSING", message) from None
+        raise Denial(Code.CONFIG_MISSING, message) from None
     return read_warrant(data, path, public_key)
 
 
@@ -64,14 +65,14 @@ def _verified(data: bytes, path: str, public_key: str) -> bytes:
         return verified_payload(data, public_key)
     except SignatureError as error:
         message = f"The Warrant {path} needs the operator's signature, but {error}."
-        raise Denial("SIGIL_WARRANTY_SIGNATURE_INVALID", message) from None
+        raise Denial(Code.WARRANTY_SIGNATURE_INVALID, message) from None
 
 
 def _invalid(path: str, line: int | None, problem: str, *, rule: str) -> Denial:
     where = f" at line {line}" if line else ""
     stop = "" if problem.endswith("?") else "."
     message = f"The Warrant {path} is invalid{where}: {problem}{stop}"
-    return Denial("SIGIL_WARRANTY_INVALID", message, rule=rule)
+    return Denial(Code.WARRANTY_INVALID, message, rule=rule)
 
 
 def decide(
@@ -125,4 +126,4 @@ def refuse_withheld_arguments(
                 "The Warrant reads an MCP argument whose value is withheld. To expose it, "
                 f"add {line} under [tools] in the sigil-hook settings."
             )
-            raise Denial("SIGIL_WARRANTY_INVALID", message, rule=rule)
+            raise Denial(Code.WARRANTY_INVALID, message, rule=rule)

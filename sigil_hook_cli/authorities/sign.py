@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.settings.load import SignSettings
@@ -22,7 +23,7 @@ def decide(call: Call, case: Case, meanwhile: Callable[[], object]) -> Permit | 
     api_key, case.policy_hash = credentials(sign)
     if case.invocation.env.get("SIGIL_API_URL", sign.api_url) not in ("", sign.api_url):
         raise Denial(
-            "SIGIL_CONFIG_INVALID",
+            Code.CONFIG_INVALID,
             "SIGIL_API_URL differs from the origin in use, and the environment never chooses "
             "the origin. Unset it, or name the origin with --api-url.",
         )
@@ -93,7 +94,7 @@ def credentials(sign: SignSettings) -> tuple[str, str]:
         missing = "policy hash (policy_hash under [sign], --policy-hash, or SIGIL_POLICY_HASH)"
     else:
         return sign.api_key, sign.policy_hash
-    raise Denial("SIGIL_CONFIG_MISSING", f"Sign is the authority, but there is no {missing}.")
+    raise Denial(Code.CONFIG_MISSING, f"Sign is the authority, but there is no {missing}.")
 
 
 def client_for(sign: SignSettings) -> SignClient:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls import unlisted
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 
@@ -59,7 +60,7 @@ def classify(
         return [Classified(unlisted.tool_class(use.name, manifest), exposed=setting.arguments)]
     line = f'{quoted(use.name)} = "{GOVERNED}"'
     raise Denial(
-        "SIGIL_TOOL_UNCLASSIFIED",
+        Code.TOOL_UNCLASSIFIED,
         f"The {manifest.name} manifest does not list this tool. To classify it, add {line} under "
         f'[tools] in the sigil-hook settings ("{EXCLUDED}" if it only changes the host\'s state).',
     )
@@ -148,5 +149,5 @@ def _source(field: Field, use: ToolUse, sources: dict[str, str]) -> str:
         return field.name
     if field.name in use.input:
         message = f"The call has both {field.name} and {field.role}; give only one."
-        raise Denial("SIGIL_INPUT_MALFORMED", message)
+        raise Denial(Code.INPUT_MALFORMED, message)
     return field.role

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.canon import MAX_SAFE_INTEGER
 from sigil_hook_cli.formats.strict_json import JsonObject
@@ -90,5 +91,5 @@ def _agreed(what: str, given: JsonObject, keys: tuple[str, ...]) -> Any:
     """Otherwise the policy could read one key while the tool reads the other."""
     values = [given[key] for key in keys if given.get(key) not in (None, "")]
     if len({str(value).strip().lower() for value in values}) > 1:
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The call names more than one {what}.")
+        raise Denial(Code.INPUT_MALFORMED, f"The call names more than one {what}.")
     return values[0] if values else None

@@ -7,6 +7,7 @@ import re
 from sigil_hook_cli.calls import evm, mcp
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import HTTP_METHODS
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats.strict_json import JsonObject
@@ -35,7 +36,7 @@ def _one_by_one(values: JsonObject) -> list[JsonObject]:
         for role, value in values.items()
     ]
     if not all(choices):
-        raise Denial("SIGIL_INPUT_MALFORMED", "A list in the call is empty.")
+        raise Denial(Code.INPUT_MALFORMED, "A list in the call is empty.")
     return [dict(zip(values, chosen, strict=True)) for chosen in itertools.product(*choices)]
 
 
@@ -64,14 +65,14 @@ def _typed_http(method: str, manifest: Manifest) -> JsonObject:
         return {"action": "http"} | ({"method": method} if method in HTTP_METHODS else {})
     if method.upper() not in HTTP_METHODS:
         message = f"The call's method is not one of {', '.join(HTTP_METHODS)}."
-        raise Denial("SIGIL_INPUT_MALFORMED", message)
+        raise Denial(Code.INPUT_MALFORMED, message)
     return {"action": "http", "method": method.upper()}
 
 
 def _location(path: str, pattern: str, paths: Resolver) -> str:
     """Where the call looks. A glob can point outside its own `path`."""
     if "\0" in path + pattern:
-        raise Denial("SIGIL_INPUT_MALFORMED", "The call's path holds a NUL character.")
+        raise Denial(Code.INPUT_MALFORMED, "The call's path holds a NUL character.")
     folder = paths.absolute(path)
     wildcard = re.search(r"[*?\[{]", pattern)
     if wildcard is None:

@@ -5,6 +5,7 @@ import os
 import tomllib
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import canon
@@ -67,7 +68,7 @@ def host_names() -> list[str]:
 def load_manifest(host: str) -> Manifest:
     if host not in host_names():
         known = ", ".join(host_names())
-        raise Denial("SIGIL_CONFIG_INVALID", f"There is no host {quoted(host)}; try {known}.")
+        raise Denial(Code.CONFIG_INVALID, f"There is no host {quoted(host)}; try {known}.")
     data = _read(host)
     tools = {name: _as_tuple(classes) for name, classes in data["tools"].items()}
     return Manifest(

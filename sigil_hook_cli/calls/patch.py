@@ -7,6 +7,7 @@ So whatever could be a header is taken for one. That only ever adds a path to au
 import re
 
 from sigil_hook_cli.calls.spellings import spellings
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 
@@ -21,7 +22,7 @@ _HEADER = rf"(?i)[\s\ufeff]*\*\*\*\s*({_VERBS})\s*:(.*)"
 def changes(text: object) -> list[JsonObject]:
     """Each path once, with its `operation`: add, update, delete or move."""
     if not isinstance(text, str):
-        raise Denial("SIGIL_INPUT_MALFORMED", "The call has no patch text.")
+        raise Denial(Code.INPUT_MALFORMED, "The call has no patch text.")
     found = dict.fromkeys(
         change
         for line in text.split("\n")
@@ -30,10 +31,10 @@ def changes(text: object) -> list[JsonObject]:
     )
     if not found or not all(path for _, path in found):
         message = "The patch names no file, or a header in it has no path."
-        raise Denial("SIGIL_INPUT_MALFORMED", message)
+        raise Denial(Code.INPUT_MALFORMED, message)
     if len(found) > MAX_PATHS:
         message = f"The patch changes {len(found):,} files; the limit is {MAX_PATHS:,}."
-        raise Denial("SIGIL_INPUT_OVERSIZE", message)
+        raise Denial(Code.INPUT_OVERSIZE, message)
     return [{"operation": operation, "path": path} for operation, path in found]
 
 

@@ -11,6 +11,7 @@ from sigil_hook_cli.calls.intents import build_intents
 from sigil_hook_cli.calls.manifest import Field, Manifest
 from sigil_hook_cli.calls.model import Call, Part, ToolUse
 from sigil_hook_cli.calls.sources import sources
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats import canon, commit
@@ -29,7 +30,7 @@ def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: 
         profile, digest = _bind(use.input, manifest)
     except canon.CanonError as error:
         message = f"The tool's input has no canonical form: {error}."
-        raise Denial("SIGIL_INPUT_MALFORMED", message) from None
+        raise Denial(Code.INPUT_MALFORMED, message) from None
     sent = [part.intent.get("url") for part in parts]
     whole_urls = tuple(url for url in _urls(use, classes) if url not in sent)
     task = task_id(use.session)
@@ -103,7 +104,7 @@ def _projection(fields: tuple[Field, ...], source: JsonObject) -> JsonObject:
     for field in fields:
         value = field_value(source, field.name)
         if value is None and field.required:
-            raise Denial("SIGIL_INPUT_MALFORMED", f"The call has no {field.name}.")
+            raise Denial(Code.INPUT_MALFORMED, f"The call has no {field.name}.")
         if isinstance(value, str) or (value is not None and not field.only_text):
             projection[field.name] = _project_field(field, value)
     return projection
@@ -114,13 +115,13 @@ def _project_field(field: Field, value: Any) -> str | list[str]:
         return _project_text(field, value)
     if len(value) > field.max_count:
         message = f"{field.name} has {len(value):,} entries; the limit is {field.max_count:,}."
-        raise Denial("SIGIL_INPUT_OVERSIZE", message)
+        raise Denial(Code.INPUT_OVERSIZE, message)
     return [_project_text(field, element) for element in value]
 
 
 def _project_text(field: Field, value: Any) -> str:
     if isinstance(value, dict | list):
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The call's {field.name} is not a string.")
+        raise Denial(Code.INPUT_MALFORMED, f"The call's {field.name} is not a string.")
     text = value if isinstance(value, str) else commit.encode(value).decode()
     if field.role in ("url", "uri"):
         text = _without_credentials(field, text)
@@ -135,10 +136,10 @@ def _without_credentials(field: Field, text: str) -> str:
         return urls.without_credentials(text)
     except urls.UrlError as error:
         message = f"The call's {field.name} was refused: {error}."
-        raise Denial("SIGIL_INPUT_MALFORMED", message) from None
+        raise Denial(Code.INPUT_MALFORMED, message) from None
 
 
 def _check_cap(name: str, text: str, cap: int) -> None:
     size = len(text.encode())
     if size > cap:
-        raise Denial("SIGIL_INPUT_OVERSIZE", f"{name} has {size:,} bytes; the limit is {cap:,}.")
+        raise Denial(Code.INPUT_OVERSIZE, f"{name} has {size:,} bytes; the limit is {cap:,}.")

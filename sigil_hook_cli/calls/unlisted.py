@@ -3,13 +3,14 @@
 from sigil_hook_cli.calls import evm
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, ToolUse
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 
 
 def tool_class(name: str, manifest: Manifest) -> ToolClass:
     action = name.lower()
     if action == MODEL_INFERENCE:  # which no list of allowed actions governs
-        raise Denial("SIGIL_INPUT_MALFORMED", f"A tool cannot be named {MODEL_INFERENCE}.")
+        raise Denial(Code.INPUT_MALFORMED, f"A tool cannot be named {MODEL_INFERENCE}.")
     base = "Transfer" if evm.is_on_chain(action) else manifest.unlisted
     return manifest.classes[base]._replace(action=action)
 

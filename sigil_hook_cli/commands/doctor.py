@@ -4,8 +4,9 @@ import click
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.doctor.examine import examine
-from sigil_hook_cli.gate import CANARY, CANARY_CODE
+from sigil_hook_cli.gate import CANARY
 from sigil_hook_cli.registration.known import HOSTS
 
 _LABELS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "failure": ("FAIL", "red")}
@@ -42,5 +43,5 @@ def command(name: str | None, as_json: bool) -> None:
     else:
         click.echo("\nThe canary, for Cowork or any host that may not fire hooks. Ask the agent:")
         click.echo(f"  Run `{CANARY}`")
-        click.echo(f"It must be denied with {CANARY_CODE}. If it runs, nothing is judged there.")
+        click.echo(f"It must be denied with {Code.CANARY}. If it runs, nothing is judged there.")
     sys.exit(int(failed))

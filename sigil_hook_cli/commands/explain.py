@@ -10,10 +10,11 @@ from sigil_hook_cli.case import Case
 from sigil_hook_cli.commands.display import echo_fields
 from sigil_hook_cli.commands.options import echo_json, hook_flags, invocation, json_option
 from sigil_hook_cli.core import messages
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.gate import NOT_ASKED, gate
+from sigil_hook_cli.gate import gate
 from sigil_hook_cli.guard import judge as guard
 from sigil_hook_cli.hosts.payload import read_payload, shell_payload
 from sigil_hook_cli.ledger.record import verdict_of
@@ -66,7 +67,7 @@ def _report(payload: bytes, outcome: Outcome, case: Case | None) -> JsonObject:
             case.call, case.paths, case.settings.guard, case.warrant
         )
         effects = [str(effect) for effect in finding.effects]
-        if isinstance(outcome, Denial) and outcome.code == NOT_ASKED:
+        if isinstance(outcome, Denial) and outcome.code == Code.DRY_RUN:
             outcome = finding.denial or outcome
     return _verdict(outcome) | {"effects": effects} | _describe(payload, case.call, case)
 
@@ -74,7 +75,7 @@ def _report(payload: bytes, outcome: Outcome, case: Case | None) -> JsonObject:
 def _verdict(outcome: Permit | Waiver | Denial) -> JsonObject:
     if not isinstance(outcome, Denial):
         return {"verdict": verdict_of(outcome)}
-    if outcome.code == NOT_ASKED:
+    if outcome.code == Code.DRY_RUN:
         return {"verdict": "UNDECIDED", "message": "It is up to Sign, which was not asked."}
     return {
         "verdict": verdict_of(outcome),

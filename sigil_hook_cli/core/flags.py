@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 
@@ -54,7 +55,7 @@ class Invocation(NamedTuple):
 def check_framework(name: str) -> str:
     if not re.fullmatch("[a-z0-9][a-z0-9-]{0,63}", name):
         message = "A framework id has up to 64 lower-case letters, digits and hyphens."
-        raise Denial("SIGIL_CONFIG_INVALID", message)
+        raise Denial(Code.CONFIG_INVALID, message)
     return name
 
 
@@ -67,11 +68,11 @@ def read_flags(arguments: Sequence[str]) -> dict[str, str]:
         if name not in FLAGS:
             # Only a flag's name is shown: a stray word may be somebody's key.
             what = f"flag {quoted(name)}" if name.startswith("-") else "argument"
-            raise Denial("SIGIL_CONFIG_INVALID", f"The hook was given an unknown {what}.")
+            raise Denial(Code.CONFIG_INVALID, f"The hook was given an unknown {what}.")
         if FLAGS[name].value and not equals:
             value = next(words, "")
         if bool(value) != bool(FLAGS[name].value) or value.startswith("--"):
             problem = "needs a value" if FLAGS[name].value else "takes no value"
-            raise Denial("SIGIL_CONFIG_INVALID", f"The hook's flag {name} {problem}.")
+            raise Denial(Code.CONFIG_INVALID, f"The hook's flag {name} {problem}.")
         given[name] = value
     return given

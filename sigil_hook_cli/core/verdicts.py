@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-_FAULTS = (
-    *("CONFIG", "WARRANTY", "LEDGER", "HOOK", "INPUT"),
-    *("UNREACHABLE", "RESPONSE_INVALID", "DECISION_VERIFICATION", "AUTH_FAILURE", "API_KEY"),
-    *("RATE_LIMIT", "INTERNAL_ERROR", "LIMIT_STORE", "NO_POLICY"),
-)
+from sigil_hook_cli.core.codes import Code, SignCode
 
 
 class Denial(Exception):
@@ -18,20 +14,20 @@ class Denial(Exception):
     """
 
     def __init__(
-        self, code: str, message: str, *, rule: str | None = None, hold_id: str | None = None
+        self,
+        code: Code | SignCode,
+        message: str,
+        *,
+        rule: str | None = None,
+        hold_id: str | None = None,
     ) -> None:
         super().__init__(f"{code}: {message}")
-        self.code = code
+        self.code = code if isinstance(code, SignCode) else Code(code)  # an unknown one raises
         self.message = message
         self.rule = rule
         self.hold_id = hold_id
 
-    def is_fault(self) -> bool:
-        """Whether something went wrong, as against a ruling on the call."""
-        return self.code.removeprefix("SIGIL_").startswith(_FAULTS)
 
-
-HOLD_REQUIRED = "SIGIL_CONSENSUS_HOLD_REQUIRED"
 LOCAL_HOLD_PREFIX = "local-"  # any other hold is Sign's
 
 
@@ -62,7 +58,7 @@ Outcome = Permit | Waiver | Excluded | Denial
 
 
 def as_denial(error: Exception) -> Denial:
-    """An unexpected error is named by its type alone: its text may hold anything."""
+    """Turn any error into a denial. Only its type is named, since its text may hold anything."""
     if isinstance(error, Denial):
         return error
-    return Denial("SIGIL_HOOK_INTERNAL", f"The hook failed ({type(error).__name__}).")
+    return Denial(Code.HOOK_INTERNAL, f"The hook failed ({type(error).__name__}).")

@@ -5,9 +5,9 @@ import subprocess
 import time
 from collections.abc import Iterator
 
-from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.core.codes import Code, received_code
 from sigil_hook_cli.doctor.callers import Caller, by_process, by_tool_call
-from sigil_hook_cli.gate import CANARY, CANARY_CODE
+from sigil_hook_cli.gate import CANARY
 from sigil_hook_cli.hosts.output import reason_in
 from sigil_hook_cli.hosts.payload import shell_payload
 from sigil_hook_cli.registration import attached
@@ -31,7 +31,7 @@ def try_out(registered: Registered, settings: Settings, host: str) -> Iterator[F
             reason = _reason(call, settings, CANARY)
             if reason is None:
                 yield Finding.failure("The registered command did not deny the canary.", reinstall)
-            elif not reason.startswith(CANARY_CODE):
+            elif not reason.startswith(Code.CANARY):
                 yield Finding.failure("The registered command denies every call.", reason)
             else:
                 yield Finding.ok("The registered command denied the canary.")
@@ -53,7 +53,7 @@ def _harmless_call(call: Caller, settings: Settings) -> Finding:
     took = f"{(time.perf_counter() - start) * 1000:.1f} ms"
     if reason is None:
         return Finding.ok(f"It allowed `{_HARMLESS}`, in {took}.")
-    if not Denial(reason.partition(":")[0], reason).is_fault():
+    if not received_code(reason.partition(":")[0]).is_fault:
         problem = f"The policy stops even `{_HARMLESS}`, in {took}."
         return Finding.warning(problem, "If that is not meant, see `sigil-hook log`.")
     return Finding.failure(f"It denied the harmless `{_HARMLESS}`.", reason)

@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
@@ -28,7 +29,7 @@ def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
         if part.effect == "evm" and "unreadable" in part.projection:
             # The authority saw no amount, and before Policy 2.1 that passes every limit.
             message = 'The amount cannot be read exactly. Give it as a string, such as "1.5".'
-            return Assessment(seen, Denial("SIGIL_POLICY_VIOLATION_AMOUNT_INVALID", message))
+            return Assessment(seen, Denial(Code.AMOUNT_INVALID, message))
         # A shell that runs elsewhere has files of its own, so this machine's are not consulted.
         where = Resolver(paths.cwd, paths.home, paths.project, facts={}) if part.remote else paths
         try:
@@ -41,7 +42,7 @@ def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
                 denial = _by_warrant(effects, where, warrant, deadline)
         except Unreadable as problem:
             message = f"The guard cannot follow this command: {problem}."
-            denial = Denial("SIGIL_GUARD_UNREADABLE", message, rule="unreadable")
+            denial = Denial(Code.GUARD_UNREADABLE, message, rule="unreadable")
         if denial:
             return Assessment(seen, denial)
     return Assessment(seen, None)
@@ -68,11 +69,11 @@ def _by_warrant(
             blocked = blocked or BlockedPaths(warrant, paths.spellings)
             if rule := blocked.rule_for(*places.forms(effect, paths)):
                 message = f"{_describe(effect)} The Warrant blocks changes there."
-                return Denial("SIGIL_GUARD_BLOCKED_PATH", message, rule=rule)
+                return Denial(Code.GUARD_BLOCKED_PATH, message, rule=rule)
         is_fetch = effect.kind == Kind.FETCH and has_domains
         if is_fetch and (rule := blocked_domain_rule(warrant, _host(effect.target))):
             message = f"{_describe(effect)} The Warrant blocks that domain."
-            return Denial("SIGIL_GUARD_BLOCKED_DOMAIN", message, rule=rule)
+            return Denial(Code.GUARD_BLOCKED_DOMAIN, message, rule=rule)
     return None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.guard import deletion, patterns, places, secrets
 from sigil_hook_cli.guard.deletion import Loss
@@ -14,23 +15,23 @@ from sigil_hook_cli.guard.policy import GuardPolicy
 
 
 class Rule(NamedTuple):
-    code: str
+    code: Code
     family: str  # one that is not in FAMILIES cannot be switched off
     reason: str
 
 
-DELETE = Rule("SIGIL_GUARD_DELETE", "deletion", "")
-UNKNOWN_TARGET = Rule("SIGIL_GUARD_UNKNOWN_TARGET", "deletion", "The target cannot be worked out")
-DISK = Rule("SIGIL_GUARD_DISK", "deletion", "That destroys all that is on the device")
-DISCARD = Rule("SIGIL_GUARD_DISCARD", "git", "Git cannot bring that work back")
-REMOTE = Rule("SIGIL_GUARD_REMOTE_HISTORY", "git", "Other people's commits could be lost")
-SECRET = Rule("SIGIL_GUARD_SECRET", "secrets", "That holds secrets")
-DOWNLOAD = Rule("SIGIL_GUARD_DOWNLOAD", "downloads", "Nobody has seen that code")
-PERSIST = Rule("SIGIL_GUARD_PERSISTENCE", "persistence", "That takes effect after this session")
-DATABASE = Rule("SIGIL_GUARD_DATABASE", "infrastructure", "The data cannot be brought back")
-DESTROY = Rule("SIGIL_GUARD_INFRASTRUCTURE", "infrastructure", "That cannot be undone")
-PROTECTED = Rule("SIGIL_GUARD_PROTECTED_PATH", "settings", "The operator protects that path")
-SELF = Rule("SIGIL_GUARD_SELF_PROTECTION", "self-protection", "That belongs to the guard")
+DELETE = Rule(Code.GUARD_DELETE, "deletion", "")
+UNKNOWN_TARGET = Rule(Code.GUARD_UNKNOWN_TARGET, "deletion", "The target cannot be worked out")
+DISK = Rule(Code.GUARD_DISK, "deletion", "That destroys all that is on the device")
+DISCARD = Rule(Code.GUARD_DISCARD, "git", "Git cannot bring that work back")
+REMOTE = Rule(Code.GUARD_REMOTE_HISTORY, "git", "Other people's commits could be lost")
+SECRET = Rule(Code.GUARD_SECRET, "secrets", "That holds secrets")
+DOWNLOAD = Rule(Code.GUARD_DOWNLOAD, "downloads", "Nobody has seen that code")
+PERSIST = Rule(Code.GUARD_PERSISTENCE, "persistence", "That takes effect after this session")
+DATABASE = Rule(Code.GUARD_DATABASE, "infrastructure", "The data cannot be brought back")
+DESTROY = Rule(Code.GUARD_INFRASTRUCTURE, "infrastructure", "That cannot be undone")
+PROTECTED = Rule(Code.GUARD_PROTECTED_PATH, "settings", "The operator protects that path")
+SELF = Rule(Code.GUARD_SELF_PROTECTION, "self-protection", "That belongs to the guard")
 
 _BY_KIND = {
     Kind.RUN_DOWNLOAD: DOWNLOAD,

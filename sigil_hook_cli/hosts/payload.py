@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls.classify import field_value
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Sender, ToolUse
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.hosts.arguments import as_read
@@ -53,10 +54,10 @@ _SHAPES = {
     PROGRAM_HOST: _BY_NAME,
 }
 _CODES = {
-    "too_large": "SIGIL_INPUT_TOO_LARGE",
-    "encoding": "SIGIL_INPUT_ENCODING",
-    "duplicate_key": "SIGIL_INPUT_DUPLICATE_KEY",
-    "malformed": "SIGIL_INPUT_MALFORMED",
+    "too_large": Code.INPUT_TOO_LARGE,
+    "encoding": Code.INPUT_ENCODING,
+    "duplicate_key": Code.INPUT_DUPLICATE_KEY,
+    "malformed": Code.INPUT_MALFORMED,
 }
 _CODE_MODE = "code_mode_exec"  # OpenClaw's `exec`, when what it runs is JavaScript
 
@@ -75,7 +76,7 @@ def read_payload(data: bytes, host: str) -> ToolUse:
         payload, sender = program.read(payload, sender)
     name = _first_text(payload, shape.name)
     if not name or not name.strip():
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The payload's {shape.name[0]} is missing or blank.")
+        raise Denial(Code.INPUT_MALFORMED, f"The payload's {shape.name[0]} is missing or blank.")
     if host == "openclaw" and payload.get("toolKind") == _CODE_MODE:
         name = _CODE_MODE
     context = {ours: field_value(payload, theirs) for ours, theirs in shape.context.items()}
@@ -104,7 +105,7 @@ def _tool_input(payload: strict_json.JsonObject, shape: Shape) -> strict_json.Js
     if value is None and shape is not _CLAUDE_CODE:  # how the others say "no arguments"
         return {}
     if not isinstance(value, dict):
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The payload's {shape.input[0]} is not an object.")
+        raise Denial(Code.INPUT_MALFORMED, f"The payload's {shape.input[0]} is not an object.")
     return value
 
 

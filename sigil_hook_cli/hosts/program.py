@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Sender
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import check_framework
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
@@ -73,4 +74,4 @@ def _metadata(given: JsonObject) -> JsonObject:
 
 
 def _malformed(problem: str) -> Denial:
-    return Denial("SIGIL_INPUT_MALFORMED", f"The intent {problem}.")
+    return Denial(Code.INPUT_MALFORMED, f"The intent {problem}.")

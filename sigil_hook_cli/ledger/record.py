@@ -5,7 +5,8 @@ import time
 
 from sigil_hook_cli import __version__
 from sigil_hook_cli.case import Case
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
+from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain, holds
 from sigil_hook_cli.ledger.settle import Ruling, settle
@@ -17,7 +18,7 @@ def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:
     with ledger_in(case.settings.state_dir).writing(case.invocation.deadline) as connection:
         facts: JsonObject = {}
         if isinstance(ruling, Ruling) and time.monotonic() > case.invocation.deadline:
-            ruling = Denial("SIGIL_HOOK_TIMEOUT", "The hook did not decide in time.")
+            ruling = Denial(Code.HOOK_TIMEOUT, "The hook did not decide in time.")
         outcome = ruling if isinstance(ruling, Denial) else _spend(connection, case, ruling, facts)
         if case.warrant:
             query = "INSERT OR IGNORE INTO warrants VALUES (?, ?)"
@@ -35,7 +36,7 @@ def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:
 def verdict_of(outcome: Permit | Waiver | Denial) -> str:
     if not isinstance(outcome, Denial):
         return chain.ALLOWED
-    return chain.PENDING if outcome.code == HOLD_REQUIRED else chain.DENIED
+    return chain.PENDING if outcome.code == Code.HOLD_REQUIRED else chain.DENIED
 
 
 def _spend(

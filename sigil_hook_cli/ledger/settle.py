@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Permit, Waiver
+from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 
 if TYPE_CHECKING:
     from sigil_hook_cli.warrant.evaluate import Evaluation
@@ -21,7 +22,7 @@ class Ruling(NamedTuple):
     @classmethod
     def of(cls, evaluation: "Evaluation") -> "Ruling":
         message = "The Warrant needs the operator's approval for this call."
-        hold = Denial(HOLD_REQUIRED, message, rule=evaluation.hold_rule)
+        hold = Denial(Code.HOLD_REQUIRED, message, rule=evaluation.hold_rule)
         return cls(evaluation.permit, hold if evaluation.hold_rule else None, evaluation.charges)
 
     def held_by(self, denial: Denial | None) -> "Ruling":

@@ -8,10 +8,10 @@ import threading
 import time
 from collections.abc import Iterator
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.ledger import schema
 
-UNAVAILABLE = "SIGIL_LEDGER_UNAVAILABLE"
 MAX_UNSYNCED_SECONDS = 60
 MAX_WAIT_SECONDS = 5.0
 _TIME_TO_ANSWER_SECONDS = 0.3
@@ -135,7 +135,7 @@ class Ledger:
             raise self._unavailable(_SYSTEM_CAUSES.get(error.errno or 0, other)) from error
 
     def _unavailable(self, cause: str) -> Denial:
-        return Denial(UNAVAILABLE, f"The ledger {self.path} cannot be used: {cause}.")
+        return Denial(Code.LEDGER_UNAVAILABLE, f"The ledger {self.path} cannot be used: {cause}.")
 
 
 def _sync_if_stale(connection: sqlite3.Connection) -> None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration import attached, plugin
@@ -60,7 +61,7 @@ class ClaudeCode(GroupedHost):
         if not self.has_on_failure():
             version = dotted(FIRST_WITH_ON_FAILURE)
             message = f"--attached needs `claude` {version} or later on PATH, which has onFailure."
-            raise Denial("SIGIL_CONFIG_INVALID", message)
+            raise Denial(Code.CONFIG_INVALID, message)
         name = attached.add_server(document, next(_servers_in(document), None), script, arguments)
         self.place(document, {"hooks": [attached.entry_for(name)]})
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sigil_hook_cli.core.atomic_write import replace_file
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonObject
@@ -73,7 +74,7 @@ class Document:
 
     def refused(self, problem: str) -> Denial:
         message = f"{self.path} cannot be used: {problem}. Mend it, then try again."
-        return Denial("SIGIL_CONFIG_INVALID", message)
+        return Denial(Code.CONFIG_INVALID, message)
 
     def _parse(self, data: bytes) -> JsonObject:
         content = strict_json.parse_object(data, max_bytes=_MAX_BYTES, max_depth=_MAX_DEPTH)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
 from sigil_hook_cli.registration.document import Document
@@ -110,4 +111,4 @@ def _check_writable(document: Document, by_hand: str) -> None:
         problem = "is JSON5, and rewriting it would lose its comments and layout"
     else:
         return
-    raise Denial("SIGIL_CONFIG_INVALID", f"{document.path} {problem}. {by_hand} by hand.")
+    raise Denial(Code.CONFIG_INVALID, f"{document.path} {problem}. {by_hand} by hand.")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sigil_hook_cli import __version__
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration.document import Document
@@ -47,7 +48,7 @@ _PLACES = '"$HOME/.local/bin" /opt/homebrew/bin /usr/local/bin /usr/bin'
 _LOAD_CODE = """PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONPLATLIBDIR PYTHONPYCACHEPREFIX
 PYTHONWARNINGS PYTHONINSPECT PYTHONSTARTUP PYTHONEXECUTABLE PYTHONOPTIMIZE __PYVENV_LAUNCHER__"""
 _NOT_INSTALLED = Denial(
-    "SIGIL_CONFIG_MISSING",
+    Code.CONFIG_MISSING,
     "The plugin is on, but the sigil-hook executable is missing or broken. Install it with "
     "`pipx install` or `uv tool install`, or link it into ~/.local/bin.",
 )

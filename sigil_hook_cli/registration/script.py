@@ -12,6 +12,7 @@ import subprocess
 from pathlib import Path
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.core.locations import script_folder
 from sigil_hook_cli.core.messages import reason
@@ -20,7 +21,7 @@ from sigil_hook_cli.hosts.output import deny_output
 
 _NAME = re.compile(r"sigil-hook-[a-z-]+-[0-9a-f]{8}")
 _CANNOT_START = Denial(
-    "SIGIL_CONFIG_MISSING",
+    Code.CONFIG_MISSING,
     "sigil-hook could not start: Python or the package is gone or broken. "
     "Install it again, then run `sigil-hook install`.",
 )

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.sdk.config import Config
@@ -58,7 +59,7 @@ class Question(NamedTuple):
         try:
             return json.dumps(payload, default=_as_json).encode()
         except (TypeError, ValueError, RecursionError) as error:
-            raise Denial("SIGIL_INPUT_MALFORMED", f"The call is not JSON: {error}.") from None
+            raise Denial(Code.INPUT_MALFORMED, f"The call is not JSON: {error}.") from None
 
     def _call_back(self, result: Result) -> object:
         config, denial = self.config or _DEFAULTS, result.outcome
@@ -67,7 +68,7 @@ class Question(NamedTuple):
         elif result.decision == "PENDING":
             callback = config.on_pending
         else:
-            callback = config.on_error if denial.is_fault() else config.on_denied
+            callback = config.on_error if denial.code.is_fault else config.on_denied
         return callback(self.payload, result) if callback else None
 
 

@@ -7,7 +7,8 @@ from decimal import Decimal
 from typing import Any, Literal, Required, TypedDict
 
 from sigil_hook_cli.core import messages
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial, Excluded, Outcome, Permit, Waiver
+from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver
 
 
 class Intent(TypedDict, total=False):
@@ -51,7 +52,7 @@ class Result:
     def decision(self) -> Literal["ALLOWED", "DENIED", "PENDING"]:
         if self.allowed:
             return "ALLOWED"
-        return "PENDING" if self.error_code == HOLD_REQUIRED else "DENIED"
+        return "PENDING" if self.error_code == Code.HOLD_REQUIRED else "DENIED"
 
     @property
     def verified(self) -> bool:
@@ -64,7 +65,7 @@ class Result:
 
     @property
     def error_code(self) -> str | None:
-        return self.outcome.code if isinstance(self.outcome, Denial) else None
+        return str(self.outcome.code) if isinstance(self.outcome, Denial) else None
 
     @property
     def message(self) -> str | None:

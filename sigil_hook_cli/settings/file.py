@@ -5,6 +5,7 @@ import tomllib
 from typing import Any
 
 from sigil_hook_cli.calls.classify import ToolSetting
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 
@@ -79,7 +80,7 @@ def parse_settings(data: bytes, path: str) -> dict[str, Any]:
 
 
 def invalid(path: str, problem: str) -> Denial:
-    return Denial("SIGIL_CONFIG_INVALID", f"The settings in {path} were refused: {problem}.")
+    return Denial(Code.CONFIG_INVALID, f"The settings in {path} were refused: {problem}.")
 
 
 def _flatten(document: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
 from sigil_hook_cli.core.locations import default_path, default_state_dir
 from sigil_hook_cli.core.messages import quoted
@@ -102,10 +103,10 @@ def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
     authority = authority or ("sign" if wants_sign else "local")
     if authority not in ("local", "sign"):
         message = f'The authority is {quoted(authority)}; it must be "local" or "sign".'
-        raise Denial("SIGIL_CONFIG_INVALID", message)
+        raise Denial(Code.CONFIG_INVALID, message)
     if authority == "sign" and "--warrant" in flags:
         message = "Sign is the authority, so --warrant would be ignored. Add --authority local."
-        raise Denial("SIGIL_CONFIG_INVALID", message)
+        raise Denial(Code.CONFIG_INVALID, message)
     for tool, setting in values.get("tools", {}).items():
         if problem := check_setting(tool, setting, manifest):
             raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
@@ -135,7 +136,7 @@ def _read(path: str, *, must_exist: bool) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         if not must_exist and not os.path.lexists(path):
             return None
-        raise Denial("SIGIL_CONFIG_MISSING", f"The settings file {path} is missing.") from None
+        raise Denial(Code.CONFIG_MISSING, f"The settings file {path} is missing.") from None
     except OSError as error:
         raise invalid(path, f"it cannot be read ({error.strerror})") from None
 
@@ -165,7 +166,7 @@ def values_of_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
         elif text.isdecimal():
             values[key] = int(text)
         else:
-            raise Denial("SIGIL_CONFIG_INVALID", f"The hook's flag {flag} needs a whole number.")
+            raise Denial(Code.CONFIG_INVALID, f"The hook's flag {flag} needs a whole number.")
     return values
 
 
@@ -178,7 +179,7 @@ def _sign_settings(values: dict[str, Any], env: Mapping[str, str]) -> SignSettin
     jwk = values.get("sign.decision_record_jwk")
     timeout_ms = values.get("sign.timeout_ms", 2500)
     if timeout_ms < 1:
-        raise Denial("SIGIL_CONFIG_INVALID", "Sign's timeout_ms must be at least 1.")
+        raise Denial(Code.CONFIG_INVALID, "Sign's timeout_ms must be at least 1.")
     return SignSettings(
         api_url=values.get("sign.api_url", DEFAULT_ORIGIN),
         api_key=next(filter(None, keys), None),

@@ -10,12 +10,6 @@ Reach = Literal["not_attempted", "no_response", "untrusted_certificate", "answer
 # The compiled response policy (a compact JWS), its digest and its envelope's digest.
 PolicyTriple = tuple[str, str, str]
 
-AUTH_FAILURE = "SIGIL_AUTH_FAILURE"
-CONFIG_INVALID = "SIGIL_CONFIG_INVALID"
-RESPONSE_INVALID = "SIGIL_RESPONSE_INVALID"
-UNREACHABLE = "SIGIL_UNREACHABLE"
-VERIFICATION_FAILED = "SIGIL_DECISION_VERIFICATION_FAILED"
-
 
 class Answer(NamedTuple):
     outcome: Permit | Denial

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.sign import jwks, response
-from sigil_hook_cli.sign.answer import VERIFICATION_FAILED, Answer
+from sigil_hook_cli.sign.answer import Answer
 from sigil_hook_cli.sign.exchange import Reply
 from sigil_hook_cli.sign.verify import Expected, VerificationError, Verified, verify
 
@@ -29,7 +30,7 @@ def conclude(
         problem = f"Sign's answer could not be verified ({error.reason}): {error.detail}."
         unsigned = error.reason == "record_missing"
         return Answer(
-            denial or Denial(VERIFICATION_FAILED, problem), None, None, "answered", unsigned
+            denial or Denial(Code.VERIFICATION_FAILED, problem), None, None, "answered", unsigned
         )
     trace(f"verification: {verified.decision}, verified")
     if denial is not None:

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import urls
 from sigil_hook_cli.sign import jwks
-from sigil_hook_cli.sign.answer import CONFIG_INVALID, VERIFICATION_FAILED
 
 
 class Endpoint(NamedTuple):
@@ -35,7 +35,7 @@ def check_origin(text: str) -> None:
     nearest = _origin_of(text)
     hint = f" Its origin is {nearest}." if is_origin(nearest) else ""
     raise Denial(
-        VERIFICATION_FAILED,
+        Code.VERIFICATION_FAILED,
         "Sign's URL (api_url) must be exactly an origin: https://, a lower-case host and "
         f"perhaps a port other than 443, with no user name, path or final slash.{hint}",
     )
@@ -44,12 +44,12 @@ def check_origin(text: str) -> None:
 def check_credentials(api_key: str, policy_hash: str) -> None:
     if not is_policy_hash(policy_hash):
         raise Denial(
-            VERIFICATION_FAILED,
+            Code.VERIFICATION_FAILED,
             "The expected policy hash (policy_hash) is not 64 lower-case hexadecimal digits.",
         )
     if not re.fullmatch("[!-~]+", api_key):
         raise Denial(
-            CONFIG_INVALID,
+            Code.CONFIG_INVALID,
             "The API key is empty, or holds a space, a line break or a non-ASCII character.",
         )
 
@@ -61,7 +61,7 @@ def pinned_keys(text: str | None) -> jwks.Keys | None:
         return jwks.parse_key(text)
     except ValueError as error:
         problem = f"The pinned key (decision_record_jwk) cannot be used: {error}."
-        raise Denial(CONFIG_INVALID, problem) from None
+        raise Denial(Code.CONFIG_INVALID, problem) from None
 
 
 def _origin_of(text: str) -> str:

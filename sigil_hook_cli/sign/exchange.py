@@ -10,8 +10,9 @@ import time
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.sign.answer import CONFIG_INVALID, Reach
+from sigil_hook_cli.sign.answer import Reach
 
 # The peer went away, as opposed to saying something that TLS rejects.
 _HANG_UPS = (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError)
@@ -91,7 +92,7 @@ def tls_context(ca_file: str | None) -> ssl.SSLContext:
 
         ca_file = certifi.where()
     if not os.path.isfile(ca_file):
-        raise Denial(CONFIG_INVALID, f"The CA file {ca_file!r} is missing or is not a file.")
+        raise Denial(Code.CONFIG_INVALID, f"The CA file {ca_file!r} is missing or is not a file.")
     # Not create_default_context, which lets SSLKEYLOGFILE in the environment log the TLS secrets.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the file may hold an intermediate CA
@@ -100,5 +101,7 @@ def tls_context(ca_file: str | None) -> ssl.SSLContext:
         context.load_verify_locations(cafile=ca_file)
     except OSError as error:
         cause = "it is not PEM certificates" if isinstance(error, ssl.SSLError) else error.strerror
-        raise Denial(CONFIG_INVALID, f"The CA file {ca_file!r} cannot be used: {cause}.") from None
+        raise Denial(
+            Code.CONFIG_INVALID, f"The CA file {ca_file!r} cannot be used: {cause}."
+        ) from None
     return context

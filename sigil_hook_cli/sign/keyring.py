@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.sign import jwks
-from sigil_hook_cli.sign.answer import UNREACHABLE, VERIFICATION_FAILED
 
 if TYPE_CHECKING:
     from sigil_hook_cli.sign.transport import Exchange
@@ -35,15 +35,15 @@ class Keyring:
     def receive(self, exchange: "Exchange") -> jwks.Keys:
         reply = exchange.wait()
         if reply.status is None or reply.problem:
-            code = UNREACHABLE if reply.status is None else VERIFICATION_FAILED
+            code = Code.UNREACHABLE if reply.status is None else Code.VERIFICATION_FAILED
             raise Denial(code, f"Sign's keys could not be fetched: {reply.problem}.")
         if reply.status // 100 != 2:
             problem = f"Sign's keys could not be fetched: HTTP {reply.status}."
-            raise Denial(VERIFICATION_FAILED, problem)
+            raise Denial(Code.VERIFICATION_FAILED, problem)
         try:
             keys = jwks.parse_key_set(reply.body)
         except ValueError as error:
-            raise Denial(VERIFICATION_FAILED, f"Sign's key set is invalid: {error}.") from None
+            raise Denial(Code.VERIFICATION_FAILED, f"Sign's key set is invalid: {error}.") from None
         self._cache = (time.time(), keys)
         return keys
 

@@ -6,6 +6,7 @@ import uuid
 from sigil_hook_cli.calls.envelope import wire_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call, Part
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.canon import CanonError
@@ -26,7 +27,7 @@ def build_request(
     try:
         tx_commit = commit.digest(intent)
     except CanonError as error:
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The call cannot be sent: {error}.") from None
+        raise Denial(Code.INPUT_MALFORMED, f"The call cannot be sent: {error}.") from None
     return {
         "framework": framework,
         "agentId": agent_id,
@@ -43,12 +44,12 @@ def encode_request(request: JsonObject) -> bytes:
         body = text.encode()
     except ValueError:
         raise Denial(
-            "SIGIL_INPUT_MALFORMED",
+            Code.INPUT_MALFORMED,
             "The call cannot be sent: it holds a number or a string that has no JSON form.",
         ) from None
     if len(body) > MAX_REQUEST_BYTES:
         raise Denial(
-            "SIGIL_INPUT_OVERSIZE",
+            Code.INPUT_OVERSIZE,
             f"The request to Sign would be {len(body):,} bytes; "
             f"its limit is {MAX_REQUEST_BYTES:,}.",
         )

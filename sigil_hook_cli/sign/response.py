@@ -3,15 +3,15 @@
 import re
 from typing import Any, NamedTuple
 
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial
+from sigil_hook_cli.core.codes import Code, received_code
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonError, JsonObject
-from sigil_hook_cli.sign.answer import AUTH_FAILURE, RESPONSE_INVALID, UNREACHABLE, PolicyTriple
+from sigil_hook_cli.sign.answer import PolicyTriple
 from sigil_hook_cli.sign.exchange import Reply
 
 MAX_MESSAGE_CHARACTERS = 500
 _PLAIN_TOKEN = r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}"
-_STORE_UNAVAILABLE = "SIGIL_LIMIT_STORE_UNAVAILABLE"
 _POLICY_FIELDS = (
     "compiled_response_policy",
     "compiled_policy_digest",
@@ -21,10 +21,10 @@ _ALLOW_FIELDS = frozenset(
     ("status", "message", "policy_hash", "task_id", "intent_attestation", "decision_record")
 ).union(_POLICY_FIELDS)
 _REFUSALS = {
-    401: (AUTH_FAILURE, "Sign did not accept the API key"),
-    403: (AUTH_FAILURE, "Sign refused access with this API key"),
-    413: ("SIGIL_INPUT_OVERSIZE", "The request is too large for Sign"),
-    429: ("SIGIL_RATE_LIMITED", "Sign's rate limit was reached"),
+    401: (Code.AUTH_FAILURE, "Sign did not accept the API key"),
+    403: (Code.AUTH_FAILURE, "Sign refused access with this API key"),
+    413: (Code.INPUT_OVERSIZE, "The request is too large for Sign"),
+    429: (Code.RATE_LIMITED, "Sign's rate limit was reached"),
 }
 
 
@@ -42,7 +42,7 @@ def read(reply: Reply, api_key: str) -> Claim:
         return Claim({}, _invalid(200, problem)) if problem else Claim(body, None)
     if reply.status in (200, 202) and body.get("status") == "PENDING":
         denial = _hold(reply.status, body, api_key)
-        return Claim(body if denial.code == HOLD_REQUIRED else {}, denial)
+        return Claim(body if denial.code == Code.HOLD_REQUIRED else {}, denial)
     denial = _refusal(reply.status, body, problem, api_key)
     # Anything else can only be evidence of a denial.
     return Claim(body if body.get("status") == "DENIED" else {}, denial)
@@ -70,8 +70,8 @@ def _parse(reply: Reply) -> tuple[JsonObject, str | None]:
 
 def _no_status(reply: Reply) -> Denial:
     if reply.reach == "answered" and not reply.refused_by_proxy:
-        return Denial(RESPONSE_INVALID, f"Sign's answer is incomplete: {reply.problem}.")
-    return Denial(UNREACHABLE, f"Sign could not be reached: {reply.problem}.")
+        return Denial(Code.RESPONSE_INVALID, f"Sign's answer is incomplete: {reply.problem}.")
+    return Denial(Code.UNREACHABLE, f"Sign could not be reached: {reply.problem}.")
 
 
 def _allow_problem(body: JsonObject) -> str | None:
@@ -90,7 +90,7 @@ def _hold(status: int, body: JsonObject, api_key: str) -> Denial:
     if not ids or not isinstance(ids[0], str) or not ids[0] or ids[0] != ids[-1]:
         return _invalid(status, "the hold has no id, or two that differ")
     message = _message(body, api_key) or "Sign holds this call for an operator's approval."
-    return Denial(HOLD_REQUIRED, message, hold_id=_token(ids[0], api_key))
+    return Denial(Code.HOLD_REQUIRED, message, hold_id=_token(ids[0], api_key))
 
 
 def _refusal(status: int, body: JsonObject, problem: str | None, api_key: str) -> Denial:
@@ -98,20 +98,24 @@ def _refusal(status: int, body: JsonObject, problem: str | None, api_key: str) -
     code, message = _token(stated_code, api_key), _message(body, api_key)
     denied = body.get("status") == "DENIED" and isinstance(stated_code, str) and stated_code != ""
     if denied and status in (200, 403):
-        return Denial(code or "SIGIL_POLICY_VIOLATION", message or "Sign denied this call.")
+        return Denial(
+            received_code(code or Code.POLICY_VIOLATION), message or "Sign denied this call."
+        )
     said = ": ".join(filter(None, (f"HTTP {status}", code, message)))
     if status in _REFUSALS:
         own_code, cause = _REFUSALS[status]
         return Denial(own_code, f"{cause} ({said}).")
-    if code and (status // 100 == 4 or (status // 100 == 5 and code == _STORE_UNAVAILABLE)):
-        return Denial(code, message or f"Sign refused the request (HTTP {status}).")
+    if code and (
+        status // 100 == 4 or (status // 100 == 5 and code == Code.LIMIT_STORE_UNAVAILABLE)
+    ):
+        return Denial(received_code(code), message or f"Sign refused the request (HTTP {status}).")
     if status // 100 == 2:
         return _invalid(status, problem or "the body is not a decision that fits this status")
-    return Denial(RESPONSE_INVALID, f"Sign gave no decision ({said}).")
+    return Denial(Code.RESPONSE_INVALID, f"Sign gave no decision ({said}).")
 
 
 def _invalid(status: int, problem: str) -> Denial:
-    return Denial(RESPONSE_INVALID, f"Sign's answer (HTTP {status}) is invalid: {problem}.")
+    return Denial(Code.RESPONSE_INVALID, f"Sign's answer (HTTP {status}) is invalid: {problem}.")
 
 
 def _token(value: Any, api_key: str) -> str | None:

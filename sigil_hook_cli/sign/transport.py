@@ -13,8 +13,8 @@ import threading
 import time
 from typing import Any
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.sign.answer import CONFIG_INVALID
 from sigil_hook_cli.sign.exchange import PROGRESS, Progress, Reply
 
 # httpx loads its optional command line, with click and pygments, unless that import fails.
@@ -167,4 +167,6 @@ def _parse_proxy(text: str) -> httpx.Proxy:
         bare = url.raw_path == b"/" and not url.fragment and b"%" not in url.raw_host
         if url.scheme == "http" and url.host and bare and 0 <= (url.port or 0) <= _MAX_PORT:
             return proxy
-    raise Denial(CONFIG_INVALID, "The proxy must have the form http://[user:password@]host[:port].")
+    raise Denial(
+        Code.CONFIG_INVALID, "The proxy must have the form http://[user:password@]host[:port]."
+    )

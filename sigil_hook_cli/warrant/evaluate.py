@@ -8,16 +8,12 @@ be enforced denies what it governs. Messages go to the agent, so none quotes the
 from typing import TYPE_CHECKING, NamedTuple
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import custom_block, mcp_block, tool_calls_block, web
-from sigil_hook_cli.warrant.rules.judged_intent import (
-    ACTION_NOT_ALLOWED,
-    SCHEMA,
-    JudgedIntent,
-    rule_text,
-)
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, rule_text
 from sigil_hook_cli.warrant.rules.tool_calls_block import BlockedPaths, Spellings
 from sigil_hook_cli.warrant.rules.web import blocked_domain_rule
 
@@ -126,11 +122,11 @@ def regex_problem(pattern: str) -> str | None:
 def _check_shape(intent: JsonObject) -> None:
     action = intent.get("action")
     if not action or not isinstance(action, str):
-        raise Denial(SCHEMA, "The intent needs an action, as text.")
+        raise Denial(Code.SCHEMA, "The intent needs an action, as text.")
     for name in _TEXT_FIELDS:
         value = intent.get(name)
         if value is not None and not isinstance(value, str):
-            raise Denial(SCHEMA, f"The intent's {name} must be text.")
+            raise Denial(Code.SCHEMA, f"The intent's {name} must be text.")
 
 
 def _check_governing_block(
@@ -145,7 +141,7 @@ def _check_governing_block(
         return tool_calls_block.check(call, spellings), None
     if "evm" not in call.policy:
         message = "The Warrant allows no on-chain actions."
-        raise Denial(ACTION_NOT_ALLOWED, message, rule="no ## evm block")
+        raise Denial(Code.ACTION_NOT_ALLOWED, message, rule="no ## evm block")
     from sigil_hook_cli.warrant.rules import evm_block
 
     return evm_block.check(call, chain_id)

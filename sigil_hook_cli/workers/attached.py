@@ -12,6 +12,7 @@ from typing import Any
 
 from sigil_hook_cli import __version__, jsonrpc
 from sigil_hook_cli.calls.classify import field_value
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.core.verdicts import Denial, as_denial
@@ -65,7 +66,7 @@ class Attached:
         return output
 
     def _refuse(self, line: jsonrpc.RpcLine) -> None:
-        denial = Denial("SIGIL_INPUT_MALFORMED", "The request is too large, or not strict JSON.")
+        denial = Denial(Code.INPUT_MALFORMED, "The request is too large, or not strict JSON.")
         for request_id in line.guessed_ids():
             self._print(request_id, deny_output(None, denial))
 

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Permit
+from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.verdicts import Permit
 from sigil_hook_cli.sign.verify import VerificationError, verify_evidence
 from tests.support.sign_double import FAULTS
 
@@ -72,7 +73,7 @@ def test_evidence_verifies_offline_unless_changed(ask, command, decision):
 @pytest.mark.parametrize("marker", ["SIGN_HOLD", "SIGN_HOLD_200"])
 def test_a_hold_keeps_its_id(ask, marker):
     answer = ask(marker)
-    assert answer.outcome.code == HOLD_REQUIRED
+    assert answer.outcome.code == Code.HOLD_REQUIRED
     assert answer.outcome.hold_id == answer.evidence["hold_id"] is not None
 
 

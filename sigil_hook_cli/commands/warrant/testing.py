@@ -16,19 +16,11 @@ from sigil_hook_cli.commands.options import (
     json_option,
 )
 from sigil_hook_cli.commands.warrant.cases import CaseError, Expectation, read_cases
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
-from sigil_hook_cli.core.verdicts import HOLD_REQUIRED, Denial
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.settings.load import load_settings
-
-# A mistyped case is denied too. That must not pass for the rule under test.
-_FAULTS = (
-    "SIGIL_INPUT_",
-    "SIGIL_CONFIG_",
-    "SIGIL_HOOK_",
-    "SIGIL_WARRANTY_",
-    "SIGIL_TOOL_UNCLASSIFIED",
-)
 
 
 @click.command("test")
@@ -71,8 +63,9 @@ def _mismatch(case: Expectation, local: Invocation) -> dict[str, Any] | None:
     verdict, code, rule, message = "allow", None, None, None
     if isinstance(outcome, Denial):
         code, rule, message = outcome.code, outcome.rule, outcome.message
-        verdict = "hold" if code == HOLD_REQUIRED else "deny"
-        if code.startswith(_FAULTS) and code != case.code:
+        verdict = "hold" if code == Code.HOLD_REQUIRED else "deny"
+        # A mistyped case is denied too. That must not pass for the rule under test.
+        if (code.is_fault or code == Code.TOOL_UNCLASSIFIED) and code != case.code:
             verdict = "error"
     if verdict == case.verdict and case.code in (None, code):
         return None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.mcp import host_spelling
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
@@ -17,7 +18,6 @@ from sigil_hook_cli.results.response_policy import (
     verify_response_policy,
 )
 
-NO_POLICY = "SIGIL_RESULT_POLICY_INVALID"
 _TRUSTED_KEYS = ("public_key", "key_id", "issuer", "tenant_id", "revocation_epoch")
 
 
@@ -30,10 +30,12 @@ class Authorized(NamedTuple):
         try:
             policy = self._from_sign() if self.case.response_policy else self._from_warrant()
         except PolicyError as error:
-            raise Denial(NO_POLICY, f"The policy for the result was refused: {error}.") from None
+            raise Denial(
+                Code.RESULT_POLICY_INVALID, f"The policy for the result was refused: {error}."
+            ) from None
         if policy is None and self.tool in self.case.settings.results.get("covered_tools", ()):
             message = "The settings need this tool's result inspected, but it has no policy."
-            raise Denial(NO_POLICY, message)
+            raise Denial(Code.RESULT_POLICY_INVALID, message)
         return policy
 
     def _from_sign(self) -> ResponsePolicy:

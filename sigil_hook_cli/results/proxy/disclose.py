@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sigil_hook_cli import jsonrpc
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
@@ -30,7 +31,6 @@ from sigil_hook_cli.results.proxy.authorize import Authorized
 from sigil_hook_cli.results.proxy.scanner_command import run_scanner
 from sigil_hook_cli.results.redact import RedactionError, apply_redactions
 
-BLOCKED = "SIGIL_RESULT_BLOCKED"
 _KEPT = ("executionId", "compiledPolicyDigest", "observe")
 
 
@@ -71,7 +71,7 @@ def withhold(call: Authorized, reason: str, decision: JsonObject | None = None) 
         _record(call, BLOCK, (decision or {}) | {"reason": reason})
     except Denial as denial:
         return denial
-    return Denial(BLOCKED, f"Disclosure of the tool's result was denied ({reason}).")
+    return Denial(Code.RESULT_BLOCKED, f"Disclosure of the tool's result was denied ({reason}).")
 
 
 def _is_final_result(message: JsonObject) -> bool:

@@ -17,19 +17,19 @@ from typing import Any
 from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.calls.classify import field_value
 from sigil_hook_cli.core import messages
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.jsonrpc import RpcLine
 from sigil_hook_cli.results.frame import FAILURE
 from sigil_hook_cli.results.inspection import INVALID
-from sigil_hook_cli.results.proxy.authorize import NO_POLICY, Authorized, authorize
+from sigil_hook_cli.results.proxy.authorize import Authorized, authorize
 from sigil_hook_cli.results.proxy.disclose import disclose, warn, withhold
 
 CALL = "tools/call"
 _CANCELLED = "notifications/cancelled"
 _STARTS_AN_ANSWER = rb'\{(?:\s*"(?:jsonrpc|id)"\s*:[^,]*,)*\s*"(?:result|error)"\s*:'
-_NO_ANSWER = "SIGIL_RESULT_UNAVAILABLE"
 _STATES_VERSION = "io.modelcontextprotocol/protocolVersion"  # such clients need a resultType
 
 
@@ -134,7 +134,8 @@ class Relay:
             if policy := waiting.call.policy():
                 if field_value(params, "task") is not None:
                     raise Denial(
-                        NO_POLICY, "A task's result cannot be inspected; call it directly."
+                        Code.RESULT_POLICY_INVALID,
+                        "A task's result cannot be inspected; call it directly.",
                     )
                 waiting.is_covered = True
                 waiting.has_scanner = "scanner" in policy.payload["policy"]
@@ -192,7 +193,7 @@ class Relay:
 
     def _fail(self, request_id: Any, why: str, reason: str) -> None:
         if waiting := self._abandon(request_id, reason):
-            self._refuse(waiting, Denial(_NO_ANSWER, f"The MCP server {why}."))
+            self._refuse(waiting, Denial(Code.RESULT_UNAVAILABLE, f"The MCP server {why}."))
             if reason == "timed_out":
                 notice = {
                     "jsonrpc": "2.0",

@@ -4,19 +4,16 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules.judged_intent import (
     NO_SHIM,
-    PROVENANCE_REQUIRED,
     JudgedIntent,
     as_text,
     first_match,
     occurs,
 )
-
-CUSTOM_RULE = "SIGIL_POLICY_VIOLATION_CUSTOM_RULE"
-NOT_ON_ALLOWLIST = "SIGIL_POLICY_VIOLATION_NOT_ON_ALLOWLIST"
 
 _COMPARISONS: dict[str, Callable[[str, str], bool]] = {
     "contains": operator.contains,
@@ -34,10 +31,10 @@ def check(call: JudgedIntent) -> None:
     for rule in rules:
         if rule["type"] == "deny_string" and any(occurs(rule["value"], text) for text in texts):
             message = "The call holds text that the Warrant forbids."
-            raise Denial(CUSTOM_RULE, message, rule=_named(call, rule))
+            raise Denial(Code.CUSTOM_RULE, message, rule=_named(call, rule))
         if rule["type"] == "field" and _fires(call, rule):
             message = "A custom rule of the Warrant forbids this call."
-            raise Denial(CUSTOM_RULE, message, rule=_named(call, rule))
+            raise Denial(Code.CUSTOM_RULE, message, rule=_named(call, rule))
     for rule in rules:
         if rule["type"] == "allow_field" and first_match(
             [rule.get("actionScope", "*")], call.action
@@ -50,23 +47,25 @@ def _fires(call: JudgedIntent, rule: JsonObject) -> bool:
     value = call.field(rule["fieldPath"])
     if value is None:
         return bool(rule["operator"] == "not_equals")
-    return _compare(call, rule, as_text(value), [rule["value"]], CUSTOM_RULE)
+    return _compare(call, rule, as_text(value), [rule["value"]], Code.CUSTOM_RULE)
 
 
 def _check_allow_only(call: JudgedIntent, rule: JsonObject) -> None:
     if rule.get("attested"):
         message = f"The Warrant requires a field that a trusted shim has attested. {NO_SHIM}"
-        raise Denial(PROVENANCE_REQUIRED, message, rule=_named(call, rule))
+        raise Denial(Code.PROVENANCE_REQUIRED, message, rule=_named(call, rule))
     value = call.field(rule["fieldPath"])
     if not isinstance(value, str):
         message = "The Warrant requires a text field that this call does not have."
-        raise Denial(NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
-    if not _compare(call, rule, value, rule["values"], NOT_ON_ALLOWLIST):
+        raise Denial(Code.NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
+    if not _compare(call, rule, value, rule["values"], Code.NOT_ON_ALLOWLIST):
         message = "A field of the call has a value that the Warrant does not allow."
-        raise Denial(NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
+        raise Denial(Code.NOT_ON_ALLOWLIST, message, rule=_named(call, rule))
 
 
-def _compare(call: JudgedIntent, rule: JsonObject, text: str, values: list[str], code: str) -> bool:
+def _compare(
+    call: JudgedIntent, rule: JsonObject, text: str, values: list[str], code: Code
+) -> bool:
     name = rule.get("operator", "equals")
     if name == "matches":
         return call.matches(values, text, code=code, rule=_named(call, rule))

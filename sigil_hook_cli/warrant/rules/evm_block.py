@@ -2,19 +2,11 @@
 
 from decimal import Decimal
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules import amounts
-from sigil_hook_cli.warrant.rules.judged_intent import ACTION_NOT_ALLOWED, NO_SHIM, JudgedIntent
-
-CHAIN_NOT_ALLOWED = "SIGIL_VALIDATION_ERROR_CHAIN_NOT_ALLOWED"
-AMOUNT_EXCEEDED = "SIGIL_POLICY_VIOLATION_AMOUNT_EXCEEDED"
-AMOUNT_REQUIRED = "SIGIL_POLICY_VIOLATION_AMOUNT_REQUIRED"
-AMOUNT_INVALID = "SIGIL_POLICY_VIOLATION_AMOUNT_INVALID"
-TOKEN_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_TOKEN_NOT_ALLOWED"
-TOKEN_AMOUNT_EXCEEDED = "SIGIL_POLICY_VIOLATION_TOKEN_AMOUNT_EXCEEDED"
-TOKEN_AMOUNT_INVALID = "SIGIL_POLICY_VIOLATION_TOKEN_AMOUNT_INVALID"
-ENRICHMENT_REQUIRED = "SIGIL_POLICY_VIOLATION_CALLDATA_ENRICHMENT_REQUIRED"
+from sigil_hook_cli.warrant.rules.judged_intent import NO_SHIM, JudgedIntent
 
 _AMOUNT_REQUIRED_FROM = (2, 1)
 _AMOUNT_FORM = 'Give it as a string: "1.5" in whole units, or digits alone in base units.'
@@ -36,19 +28,19 @@ def check(call: JudgedIntent, chain_id: int | None) -> tuple[str | None, Decimal
     if block.get("requireCalldataEnrichment") and call.action == "contract.call":
         message = f"The Warrant requires calldata that a trusted shim has decoded. {NO_SHIM}"
         rule = call.rule("evm", "require_calldata_enrichment")
-        raise Denial(ENRICHMENT_REQUIRED, message, rule=rule)
+        raise Denial(Code.CALLDATA_ENRICHMENT_REQUIRED, message, rule=rule)
     return (consensus if block.get("requireHold") else None) or call.approval_rule("evm"), eth
 
 
 def _check_chain_and_action(call: JudgedIntent, block: JsonObject, chain_id: int | None) -> None:
     if isinstance(chain_id, bool) or chain_id not in block["allowedChains"]:
         message = "The call names no chain that the Warrant allows."
-        raise Denial(CHAIN_NOT_ALLOWED, message, rule=call.rule("evm", "allowed_chains"))
+        raise Denial(Code.CHAIN_NOT_ALLOWED, message, rule=call.rule("evm", "allowed_chains"))
     on_chain = block.get("chainActions", {}).get(str(chain_id))
     if call.action not in (on_chain or block["allowedActions"]):
         message = "The Warrant does not allow this action on this chain."
         rule = call.rule("evm", "chain_actions" if on_chain else "allowed_actions")
-        raise Denial(ACTION_NOT_ALLOWED, message, rule=rule)
+        raise Denial(Code.ACTION_NOT_ALLOWED, message, rule=rule)
 
 
 def _eth_amount(call: JudgedIntent) -> Decimal | None:
@@ -58,7 +50,9 @@ def _eth_amount(call: JudgedIntent) -> Decimal | None:
     eth = amounts.in_whole_units(written, amounts.ETH_DECIMALS)
     if eth is None:
         code, fault = (
-            (AMOUNT_REQUIRED, "missing") if written is None else (AMOUNT_INVALID, "malformed")
+            (Code.AMOUNT_REQUIRED, "missing")
+            if written is None
+            else (Code.AMOUNT_INVALID, "malformed")
         )
         rule = call.rule("evm", "max_transaction_eth")
         raise Denial(code, f"The amount is {fault}. {_AMOUNT_FORM}", rule=rule)
@@ -70,7 +64,7 @@ def _check_eth(call: JudgedIntent, block: JsonObject, eth: Decimal) -> str | Non
     limit, threshold = block["maxTransactionEth"], block.get("consensusThresholdEth")
     if eth > amounts.from_number(limit):
         rule = call.rule("evm", "max_transaction_eth", limit)
-        raise Denial(AMOUNT_EXCEEDED, _TOO_MUCH, rule=rule)
+        raise Denial(Code.AMOUNT_EXCEEDED, _TOO_MUCH, rule=rule)
     if threshold is not None and eth > amounts.from_number(threshold):
         return call.rule("evm", "consensus_threshold_eth", threshold)
     return None
@@ -82,17 +76,19 @@ def _check_token(call: JudgedIntent, block: JsonObject) -> str | None:
     target = (call.intent.get("targetAddress") or "").lower()
     if "addresses" in token and target not in token["addresses"]:
         message = "The target is not an address that the Warrant pins for this token."
-        raise Denial(TOKEN_NOT_ALLOWED, message, rule=call.rule("evm", f"token.{symbol}.addresses"))
+        raise Denial(
+            Code.TOKEN_NOT_ALLOWED, message, rule=call.rule("evm", f"token.{symbol}.addresses")
+        )
     decimals_rule = call.rule("evm", f"token.{symbol}.decimals")
     if "decimals" not in token:
         message = "The Warrant gives no decimals for this token, so the amount cannot be checked."
-        raise Denial(TOKEN_AMOUNT_INVALID, message, rule=decimals_rule)
+        raise Denial(Code.TOKEN_AMOUNT_INVALID, message, rule=decimals_rule)
     amount = amounts.in_whole_units(call.intent.get("amount"), token["decimals"])
     if amount is None:
         message = f"The amount is missing or malformed. {_AMOUNT_FORM}"
-        raise Denial(TOKEN_AMOUNT_INVALID, message, rule=decimals_rule)
+        raise Denial(Code.TOKEN_AMOUNT_INVALID, message, rule=decimals_rule)
     if rule := _rule_exceeded(call, symbol, "max_transaction", amount):
-        raise Denial(TOKEN_AMOUNT_EXCEEDED, _TOO_MUCH, rule=rule)
+        raise Denial(Code.TOKEN_AMOUNT_EXCEEDED, _TOO_MUCH, rule=rule)
     return _rule_exceeded(call, symbol, "consensus_threshold", amount)
 
 
@@ -112,7 +108,7 @@ def _token_rule(call: JudgedIntent, block: JsonObject) -> tuple[str, JsonObject]
         if named == symbol.lower() or named in token.get("addresses", ()):
             return symbol, token
     message = "The Warrant does not allow this token."
-    raise Denial(TOKEN_NOT_ALLOWED, message, rule="## evm: no rule for the token")
+    raise Denial(Code.TOKEN_NOT_ALLOWED, message, rule="## evm: no rule for the token")
 
 
 def _rule_exceeded(call: JudgedIntent, symbol: str, key: str, amount: Decimal) -> str | None:
@@ -123,5 +119,5 @@ def _rule_exceeded(call: JudgedIntent, symbol: str, key: str, amount: Decimal) -
     limit = amounts.from_text(written)
     if limit is None:
         message = "The Warrant's limit for this token is not a number, so it cannot be checked."
-        raise Denial(TOKEN_AMOUNT_INVALID, message, rule=rule)
+        raise Denial(Code.TOKEN_AMOUNT_INVALID, message, rule=rule)
     return rule if amount > limit else None

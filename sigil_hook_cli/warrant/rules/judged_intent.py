@@ -4,14 +4,11 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.model import Warrant
 
-SCHEMA = "SIGIL_VALIDATION_ERROR_SCHEMA"
-ACTION_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_ACTION_NOT_ALLOWED"
-TOOL_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_TOOL_CALL_NOT_ALLOWED"
-PROVENANCE_REQUIRED = "SIGIL_PROVENANCE_REQUIRED"
 NO_SHIM = "The local authority sees only what the agent sends, so it cannot provide that."
 
 REGEX_SECONDS = 1.0
@@ -43,7 +40,7 @@ class JudgedIntent:
                 return None
         return value
 
-    def matches(self, patterns: Iterable[str], text: str, *, code: str, rule: str) -> bool:
+    def matches(self, patterns: Iterable[str], text: str, *, code: Code, rule: str) -> bool:
         """Whether any regex is found in `text`. One that cannot give an answer denies."""
         from sigil_hook_cli.warrant.rules import js_regex
 
@@ -60,7 +57,7 @@ class JudgedIntent:
     def refuse_if_shim_required(self, block: str) -> None:
         if self.policy[block].get("requireShim"):
             message = f"The Warrant requires this call to come through a trusted shim. {NO_SHIM}"
-            raise Denial(PROVENANCE_REQUIRED, message, rule=self.rule(block, "require_shim"))
+            raise Denial(Code.PROVENANCE_REQUIRED, message, rule=self.rule(block, "require_shim"))
 
     def approval_rule(self, block: str, *names: str) -> str | None:
         """The block's `require_approval` rule, if it covers the action or one of `names`."""
@@ -108,7 +105,7 @@ def as_text(value: Any) -> str:
     try:
         return commit.encode(value).decode()
     except canon.CanonError as error:
-        raise Denial(SCHEMA, f"A field of the call cannot be compared: {error}.") from None
+        raise Denial(Code.SCHEMA, f"A field of the call cannot be compared: {error}.") from None
 
 
 def _is_index(step: str) -> bool:

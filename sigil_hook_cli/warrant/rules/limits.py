@@ -6,17 +6,11 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules import amounts
 from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, as_text, first_match
-
-AGGREGATE_EXCEEDED = "SIGIL_AGGREGATE_LIMIT_EXCEEDED"
-FIELD_MISSING = "SIGIL_AGGREGATE_FIELD_MISSING"
-LOOP_EXCEEDED = "SIGIL_LOOP_LIMIT_EXCEEDED"
-MODEL_TOKENS_EXCEEDED = "SIGIL_MODEL_TOKEN_LIMIT_EXCEEDED"
-MODEL_SPEND_EXCEEDED = "SIGIL_MODEL_SPEND_LIMIT_EXCEEDED"
-MODEL_USAGE_UNAVAILABLE = "SIGIL_MODEL_USAGE_UNAVAILABLE"
 
 _ONE_CALL = Decimal(1)
 _DIGEST_LENGTH = 32
@@ -26,7 +20,10 @@ _SPANS = {
     "hour": "for this hour. It resets on the hour, UTC",
     "task": "for this task",
 }
-_CODES = {"soft_limits": AGGREGATE_EXCEEDED, "execution_limits": LOOP_EXCEEDED}
+_CODES = {
+    "soft_limits": Code.AGGREGATE_LIMIT_EXCEEDED,
+    "execution_limits": Code.LOOP_LIMIT_EXCEEDED,
+}
 # Block, key, parsed field, window.
 _CALL_LIMITS = (
     ("soft_limits", "daily_tool_calls", "dailyToolCalls", "day"),
@@ -35,12 +32,17 @@ _CALL_LIMITS = (
 )
 # Key, parsed field, reported field, code.
 _MODEL_BUDGETS = (
-    ("max_model_tokens_per_task", "maxModelTokensPerTask", "total_tokens", MODEL_TOKENS_EXCEEDED),
+    (
+        "max_model_tokens_per_task",
+        "maxModelTokensPerTask",
+        "total_tokens",
+        Code.MODEL_TOKEN_LIMIT_EXCEEDED,
+    ),
     (
         "max_model_spend_usd_per_task",
         "maxModelSpendUsdPerTask",
         "estimated_spend_usd",
-        MODEL_SPEND_EXCEEDED,
+        Code.MODEL_SPEND_LIMIT_EXCEEDED,
     ),
 )
 
@@ -52,7 +54,7 @@ class Charge(NamedTuple):
     amount: Decimal
     limit: Decimal
     expires: float | None  # when the counter may be forgotten; None for a task
-    code: str
+    code: Code
     message: str
     rule: str
 
@@ -81,7 +83,11 @@ def charges(call: JudgedIntent, block: str, now: float, eth: Decimal | None) -> 
 def _cap_charge(call: JudgedIntent, now: float, name: str, cap: JsonObject) -> Charge:
     def missing(key: str, what: str) -> Denial:
         message = f"A cap in the Warrant needs {what}, which this call does not have."
-        return Denial(FIELD_MISSING, message, rule=call.rule("soft_limits", f"cap.{name}.{key}"))
+        return Denial(
+            Code.AGGREGATE_FIELD_MISSING,
+            message,
+            rule=call.rule("soft_limits", f"cap.{name}.{key}"),
+        )
 
     if cap["window"] == "task" and not _task(call):
         raise missing("window", "a task id")
@@ -136,7 +142,7 @@ def _check_model_budgets(call: JudgedIntent, limits: JsonObject) -> None:
         used = _usage(call.field(f"metadata.model_usage.{reported}"))
         if used is None:
             message = f"The Warrant needs metadata.model_usage.{reported}, a number of 0 or more."
-            raise Denial(MODEL_USAGE_UNAVAILABLE, message, rule=rule)
+            raise Denial(Code.MODEL_USAGE_UNAVAILABLE, message, rule=rule)
         if used > Decimal(limits[field]):
             raise Denial(code, "The task has exceeded the Warrant's model budget.", rule=rule)
 

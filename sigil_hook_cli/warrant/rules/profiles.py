@@ -2,26 +2,29 @@
 
 from typing import NamedTuple
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules.judged_intent import NO_SHIM, JudgedIntent, first_match
 
-BOUNDARY_REQUIRED = "SIGIL_POLICY_VIOLATION_EXECUTION_BOUNDARY_REQUIRED"
-GIT_METADATA_REQUIRED = "SIGIL_POLICY_VIOLATION_GIT_METADATA_REQUIRED"
-DATABASE_METADATA_REQUIRED = "SIGIL_POLICY_VIOLATION_DATABASE_METADATA_REQUIRED"
-
 
 class _Profile(NamedTuple):
-    code: str
+    code: Code
     effects: str
     default_actions: tuple[str, ...]  # a shell can have any effect, so each has `bash`
 
 
 _PROFILES = {
-    "repository": _Profile(BOUNDARY_REQUIRED, "the repository", ("bash", "file.write", "git.*")),
-    "filesystem": _Profile(BOUNDARY_REQUIRED, "files", ("bash", "file.*", "filesystem.*")),
-    "git": _Profile(GIT_METADATA_REQUIRED, "Git history", ("bash", "git.*")),
-    "database": _Profile(DATABASE_METADATA_REQUIRED, "a database", ("bash", "database.*", "db.*")),
+    "repository": _Profile(
+        Code.EXECUTION_BOUNDARY_REQUIRED, "the repository", ("bash", "file.write", "git.*")
+    ),
+    "filesystem": _Profile(
+        Code.EXECUTION_BOUNDARY_REQUIRED, "files", ("bash", "file.*", "filesystem.*")
+    ),
+    "git": _Profile(Code.GIT_METADATA_REQUIRED, "Git history", ("bash", "git.*")),
+    "database": _Profile(
+        Code.DATABASE_METADATA_REQUIRED, "a database", ("bash", "database.*", "db.*")
+    ),
 }
 _PROFILE_NAMES = {"file_write": "file.write", "file_read": "file.read"}
 

@@ -3,11 +3,9 @@
 import re
 from typing import Any
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent
-
-BLOCKED_RECIPIENT = "SIGIL_POLICY_VIOLATION_BLOCKED_RECIPIENT"
-RECIPIENT_NOT_ALLOWED = "SIGIL_POLICY_VIOLATION_RECIPIENT_NOT_ALLOWED"
 
 _PART = r'[^\x00-\x1f\s@<>()\[\]:"\\]++'
 _MAILBOX = rf"(?:[^@<>\r\n]*+(<))?({_PART}@{_PART})(?(1)>)"
@@ -22,14 +20,16 @@ def check(call: JudgedIntent) -> None:
     if not addresses:
         key = "email.blocked_recipients" if allowed is None else "email.allowed_recipients"
         message = "The recipients are missing or unreadable. Give each as name@domain."
-        raise Denial(RECIPIENT_NOT_ALLOWED, message, rule=call.rule("tool_calls", key))
+        raise Denial(Code.RECIPIENT_NOT_ALLOWED, message, rule=call.rule("tool_calls", key))
     for address in addresses:
         if entry := _entry_for(address, blocked or []):
             rule = call.rule("tool_calls", "email.blocked_recipients", entry)
-            raise Denial(BLOCKED_RECIPIENT, "The Warrant blocks a recipient.", rule=rule)
+            raise Denial(Code.BLOCKED_RECIPIENT, "The Warrant blocks a recipient.", rule=rule)
     if allowed is not None and not all(_entry_for(address, allowed) for address in addresses):
         rule = call.rule("tool_calls", "email.allowed_recipients")
-        raise Denial(RECIPIENT_NOT_ALLOWED, "The Warrant does not allow a recipient.", rule=rule)
+        raise Denial(
+            Code.RECIPIENT_NOT_ALLOWED, "The Warrant does not allow a recipient.", rule=rule
+        )
 
 
 def _addresses(to: Any) -> list[str]:

@@ -2,19 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import recipients, web
-from sigil_hook_cli.warrant.rules.judged_intent import (
-    TOOL_NOT_ALLOWED,
-    JudgedIntent,
-    composed,
-    occurs,
-    rule_text,
-)
-
-BLOCKED_COMMAND = "SIGIL_POLICY_VIOLATION_BLOCKED_COMMAND"
-BLOCKED_PATH = "SIGIL_POLICY_VIOLATION_BLOCKED_PATH"
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, composed, occurs, rule_text
 
 Spellings = Callable[[str], Sequence[str]]
 
@@ -26,7 +18,7 @@ def check(call: JudgedIntent, spellings: Spellings) -> str | None:
         call.refuse_if_shim_required("tool_calls")
     if call.action not in block.get("allowed", ()):
         message = "The Warrant does not allow this kind of action."
-        raise Denial(TOOL_NOT_ALLOWED, message, rule=call.rule("tool_calls", "allowed"))
+        raise Denial(Code.TOOL_CALL_NOT_ALLOWED, message, rule=call.rule("tool_calls", "allowed"))
     if call.action == "bash":
         _check_command(call, block.get("bashBlockedCommands", ()))
     elif call.action == "file_write" and block.get("fileWriteBlockedPaths"):
@@ -70,10 +62,10 @@ def _check_command(call: JudgedIntent, entries: Sequence[str]) -> None:
         if command is None:
             message = "The call has no command to check against the Warrant."
             rule = call.rule("tool_calls", "bash.blocked_commands")
-            raise Denial(BLOCKED_COMMAND, message, rule=rule)
+            raise Denial(Code.BLOCKED_COMMAND, message, rule=rule)
         if occurs(entry, command):
             rule = call.rule("tool_calls", "bash.blocked_commands", entry)
-            raise Denial(BLOCKED_COMMAND, "The Warrant blocks this command.", rule=rule)
+            raise Denial(Code.BLOCKED_COMMAND, "The Warrant blocks this command.", rule=rule)
 
 
 def _check_path(call: JudgedIntent, spellings: Spellings) -> None:
@@ -81,6 +73,6 @@ def _check_path(call: JudgedIntent, spellings: Spellings) -> None:
     if not path:
         message = "The call has no path to check against the Warrant."
         rule = call.rule("tool_calls", "file_write.blocked_paths")
-        raise Denial(BLOCKED_PATH, message, rule=rule)
+        raise Denial(Code.BLOCKED_PATH, message, rule=rule)
     if blocked := BlockedPaths(call.warrant, spellings).rule_for(path, *spellings(path)):
-        raise Denial(BLOCKED_PATH, "The Warrant blocks writes to this path.", rule=blocked)
+        raise Denial(Code.BLOCKED_PATH, "The Warrant blocks writes to this path.", rule=blocked)

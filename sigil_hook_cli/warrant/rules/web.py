@@ -5,19 +5,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NoReturn
 
 from sigil_hook_cli.calls.model import HTTP_METHODS
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.rules.judged_intent import (
-    SCHEMA,
-    TOOL_NOT_ALLOWED,
-    JudgedIntent,
-    rule_text,
-)
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, rule_text
 
 if TYPE_CHECKING:
     from sigil_hook_cli.formats.urls import Url
 
-BLOCKED_DOMAIN = "SIGIL_POLICY_VIOLATION_BLOCKED_DOMAIN"
 
 _DOMAINS_KEY = "web_fetch.blocked_domains"
 _CACHED_ENTRIES = 16_384
@@ -27,7 +22,9 @@ _PLAIN_NAME = r"(?:[a-z0-9_-]++\.)*+[a-z][a-z0-9_-]*"
 def derive_http_fields(call: JudgedIntent) -> None:
     """Set `host`, `path` and `query` from the URL, whatever the caller gave for them."""
     if call.intent.get("method") not in HTTP_METHODS:
-        raise Denial(SCHEMA, f"An http call needs one of these methods: {', '.join(HTTP_METHODS)}.")
+        raise Denial(
+            Code.SCHEMA, f"An http call needs one of these methods: {', '.join(HTTP_METHODS)}."
+        )
     url = _url(call)
     call.intent = {**call.intent, "host": url.host, "path": url.path, "query": url.query or None}
 
@@ -53,7 +50,9 @@ def check_http(call: JudgedIntent) -> None:
         _refuse("method", call.rule("tool_calls", f"http.method_rules.{method}.deny"))
     if pattern := method_rule.get("requireQueryMatches"):
         rule = call.rule("tool_calls", f"http.method_rules.{method}.require_query_matches", pattern)
-        if not query or not call.matches([pattern], query, code=TOOL_NOT_ALLOWED, rule=rule):
+        if not query or not call.matches(
+            [pattern], query, code=Code.TOOL_CALL_NOT_ALLOWED, rule=rule
+        ):
             _refuse("query", rule)
 
 
@@ -72,7 +71,7 @@ def blocked_domain_rule(warrant: Warrant, host: str) -> str | None:
 
 def _check_domain(call: JudgedIntent, host: str) -> None:
     if rule := blocked_domain_rule(call.warrant, host):
-        raise Denial(BLOCKED_DOMAIN, "The Warrant blocks this domain.", rule=rule)
+        raise Denial(Code.BLOCKED_DOMAIN, "The Warrant blocks this domain.", rule=rule)
 
 
 def _url(call: JudgedIntent) -> "Url":
@@ -84,8 +83,8 @@ def _url(call: JudgedIntent) -> "Url":
         message = f"The URL cannot be checked: {error}. Give a full URL, starting with https://."
         if call.policy.get("tool_calls", {}).get("webFetchBlockedDomains"):
             rule = call.rule("tool_calls", _DOMAINS_KEY)
-            raise Denial(BLOCKED_DOMAIN, message, rule=rule) from None
-        raise Denial(SCHEMA, message) from None
+            raise Denial(Code.BLOCKED_DOMAIN, message, rule=rule) from None
+        raise Denial(Code.SCHEMA, message) from None
 
 
 @lru_cache(maxsize=_CACHED_ENTRIES)
@@ -119,4 +118,4 @@ def _allows(entry: str, host: str) -> bool:
 
 def _refuse(part: str, rule: str) -> NoReturn:
     message = f"The Warrant does not allow an HTTP request with this {part}."
-    raise Denial(TOOL_NOT_ALLOWED, message, rule=rule)
+    raise Denial(Code.TOOL_CALL_NOT_ALLOWED, message, rule=rule)
