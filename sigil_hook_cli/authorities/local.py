@@ -7,6 +7,7 @@ from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
@@ -112,7 +113,7 @@ def refuse_withheld_arguments(
     """A rule on an argument that is withheld would never fire, so it must not look enforced."""
     if call.sender.is_intent:  # its metadata is its own, and nothing of it is withheld
         return
-    as_mcp = next((part for part in call.parts if part.effect == "mcp"), None)
+    as_mcp = next((part for part in call.parts if part.effect == ToolEffect.MCP), None)
     for argument, scope, rule in mcp_arguments_named(warrant):
         tool = tool_in_scope(scope)
         is_withheld = is_never_exposed(argument, tools)

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.case import Case
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
@@ -77,7 +78,7 @@ def _waiver(answer: Answer, denial: Denial, part: Part, case: Case) -> Waiver:
         waiver = Waiver("unverified")
     elif answer.reach == "no_response" and "fail_open" in case.invocation.waivers:
         action = part.intent["action"].lower()
-        has_amount = part.effect == "evm" or "amount" in part.intent
+        has_amount = part.effect == ToolEffect.EVM or "amount" in part.intent
         if (has_amount or action.startswith(("wallet", "contract"))) and action != MODEL_INFERENCE:
             raise denial  # money that has moved cannot be called back
         waiver = Waiver("fail_open")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls import unlisted
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
@@ -132,7 +133,7 @@ def _class_from_setting(use: ToolUse, manifest: Manifest, setting: ToolSetting) 
     tool_class = _find_class(manifest, setting)
     if tool_class is None:
         coverage = "Only the tool's name is judged."
-        return ToolClass(GOVERNED, use.name.lower(), "other", (), (), coverage)
+        return ToolClass(GOVERNED, use.name.lower(), ToolEffect.OTHER, (), (), coverage)
     fields = [
         field._replace(name=_source(field, use, dict(setting.sources)))
         for field in tool_class.fields

@@ -2,6 +2,8 @@
 
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call, Part
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.formats import canon
 from sigil_hook_cli.formats.strict_json import JsonObject
 
@@ -16,7 +18,7 @@ def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
         return fields | ({"metadata": metadata} if metadata else {})
     intent = {"action": fields.pop("action")}
     envelope: JsonObject = {"toolName": call.tool, **call.context}
-    if manifest.wire == "cowork":
+    if manifest.wire == WireFormat.FROZEN:
         intent["arguments"] = part.projection
         tool_class = manifest.classes.get(part.tool_class)
         envelope["coverage"] = tool_class.coverage if tool_class else "Only the name is judged."
@@ -33,7 +35,7 @@ def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
 
 
 def wire_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
-    if manifest.wire == "cowork" and part.effect == "mcp":
+    if manifest.wire == WireFormat.FROZEN and part.effect == ToolEffect.MCP:
         part = part._replace(intent={"action": call.tool.lower()})
     elif call.sender.is_intent and "targetAddress" in part.intent:  # as Sigil's own clients send it
         part = part._replace(intent={key: x for key, x in part.intent.items() if key != "to"})

@@ -7,6 +7,7 @@ import re
 from sigil_hook_cli.calls import evm, mcp
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import HTTP_METHODS
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
@@ -24,7 +25,7 @@ def build_intents(
     tool: str, tool_class: ToolClass, projection: JsonObject, manifest: Manifest, paths: Resolver
 ) -> list[JsonObject]:
     values = _by_role(tool_class, projection)
-    if tool_class.effect == "mcp-resource":
+    if tool_class.effect == ToolEffect.MCP_RESOURCE:
         return [mcp.intent_for(values.get("server", "all"), tool)]
     return [_intent(tool_class, each, manifest, paths) for each in _one_by_one(values)]
 

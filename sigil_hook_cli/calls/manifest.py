@@ -5,6 +5,8 @@ import os
 import tomllib
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
@@ -31,7 +33,7 @@ class Field(NamedTuple):
 class ToolClass(NamedTuple):
     name: str
     action: str
-    effect: str
+    effect: ToolEffect
     fields: tuple[Field, ...]
     withheld: tuple[str, ...]  # the other keys that its input is known to have
     coverage: str
@@ -45,7 +47,7 @@ class Manifest(NamedTuple):
     version: int
     digest: str  # of the content: comments and layout do not count
     framework: str
-    wire: str  # "cowork" for that plugin's envelope and MCP action names, else "metadata"
+    wire: WireFormat
     default_authority: str | None
     mcp_names: str
     classes: dict[str, ToolClass]
@@ -56,7 +58,7 @@ class Manifest(NamedTuple):
 
     def shell_tool(self) -> str:
         """The host's name for its shell."""
-        shells = {name for name, found in self.classes.items() if found.effect == "shell"}
+        shells = {name for name, found in self.classes.items() if found.effect == ToolEffect.SHELL}
         return next(tool for tool, names in self.tools.items() if shells & {*names})
 
 
@@ -76,7 +78,7 @@ def load_manifest(host: str) -> Manifest:
         version=data["version"],
         digest=canon.digest(data),
         framework=data["framework"],
-        wire=data.get("wire", "metadata"),
+        wire=WireFormat(data.get("wire", WireFormat.METADATA)),
         default_authority=data.get("default_authority"),
         mcp_names=data["mcp_names"],
         classes={name: _read_class(name, table) for name, table in data["classes"].items()},
@@ -101,7 +103,7 @@ def _read_class(name: str, table: dict[str, Any]) -> ToolClass:
     return ToolClass(
         name=name,
         action=table["action"],
-        effect=table.get("effect", "other"),
+        effect=ToolEffect(table.get("effect", ToolEffect.OTHER)),
         fields=tuple(Field(**field) for field in table.get("fields", [])),
         withheld=tuple(table.get("withheld", [])),
         coverage=table.get("coverage", ""),

@@ -4,13 +4,14 @@ import re
 
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.formats.strict_json import JsonObject
 
 
 def describe(use: ToolUse, manifest: Manifest) -> JsonObject:
     """What is projected in place of the arguments."""
     server, tool = identity(use)
-    if manifest.wire == "cowork" and tool != use.name:
+    if manifest.wire == WireFormat.FROZEN and tool != use.name:
         # That envelope cuts at the last separator, and keeps the prefix.
         cut = use.name.rindex("__", 0, -1)
         server, tool = use.name[:cut], use.name[cut + 2 :]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.formats.strict_json import JsonObject
 
 HTTP_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -33,7 +34,7 @@ class Part(NamedTuple):
     """One thing that a call does. Most calls have one part, and every part must be allowed."""
 
     tool_class: str
-    effect: str
+    effect: ToolEffect
     remote: bool  # it runs on another machine, whose files are not ours to consult
     projection: JsonObject
     projection_digest: str
@@ -60,5 +61,7 @@ class Call(NamedTuple):
 
     @classmethod
     def from_json(cls, data: JsonObject) -> "Call":
-        parts = tuple(Part(**part) for part in data["parts"])
+        parts = tuple(
+            Part(**part | {"effect": ToolEffect(part["effect"])}) for part in data["parts"]
+        )
         return cls(**data)._replace(parts=parts, sender=Sender(**data.get("sender", {})))

@@ -11,6 +11,8 @@ from sigil_hook_cli.calls.intents import build_intents
 from sigil_hook_cli.calls.manifest import Field, Manifest
 from sigil_hook_cli.calls.model import Call, Part, ToolUse
 from sigil_hook_cli.calls.sources import sources
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
@@ -70,7 +72,7 @@ def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:
     try:
         return canon.PROFILE, canon.digest(tool_input)
     except canon.CanonError:
-        if manifest.wire == "cowork":
+        if manifest.wire == WireFormat.FROZEN:
             raise
         return commit.PROFILE, commit.digest(tool_input)
 
@@ -81,15 +83,17 @@ def _parts(use: ToolUse, found: Classified, manifest: Manifest, paths: Resolver)
     parts = []
     for source in sources(use, tool_class, manifest):
         projection = _projection(tool_class.fields, source)
-        if tool_class.effect == "mcp":
+        if tool_class.effect == ToolEffect.MCP:
             intents = [mcp.intent_for(*mcp.identity(use))]
         else:
             intents = build_intents(use.name, tool_class, projection, manifest, paths)
         effect = tool_class.effect
-        if effect == "patch":
-            effect = "delete" if source["operation"] == "delete" else "write"
+        if effect == ToolEffect.PATCH:
+            effect = ToolEffect.DELETE if source["operation"] == "delete" else ToolEffect.WRITE
         digest = canon.digest(projection)
-        chain_id = int(projection["chainId"]) if effect == "evm" and source["chainId"] else None
+        chain_id = (
+            int(projection["chainId"]) if effect == ToolEffect.EVM and source["chainId"] else None
+        )
         for intent in intents:
             if exposed:
                 intent.setdefault("metadata", {})["arguments"] = exposed

@@ -5,6 +5,7 @@ import contextlib
 from sigil_hook_cli.calls import evm, mcp, patch
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
@@ -12,24 +13,25 @@ from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
 _RECIPIENT_KEYS = ("to", "cc", "bcc", "recipient", "recipients")
 _UNNAMED = ("input", "tool_input", "__arg1")
 _PLACES = ("path", "file", "filename", "url", "uri")
-_RUNS_TEXT = ("shell", "python")  # for these, text that looks like JSON may still be run as it is
+# For these, text that looks like JSON may still be run as it is.
+_RUNS_TEXT = (ToolEffect.SHELL, ToolEffect.PYTHON)
 
 
 def sources(use: ToolUse, tool_class: ToolClass, manifest: Manifest) -> list[JsonObject]:
-    """One for each thing that the call does."""
-    if tool_class.effect == "mcp":
+    """Return one object to read fields from for each thing that the call does."""
+    if tool_class.effect == ToolEffect.MCP:
         return [mcp.describe(use, manifest)]
-    if tool_class.effect == "patch":
+    if tool_class.effect == ToolEffect.PATCH:
         return patch.changes(use.input.get(tool_class.patch))
     is_programs_tool = manifest.unlisted and not use.sender.is_intent
     inputs = _readings(use.input, tool_class) if is_programs_tool else [use.input]
-    if tool_class.effect == "evm":
+    if tool_class.effect == ToolEffect.EVM:
         return [given | evm.describe(tool_class.action, given) for given in inputs]
     if tool_class.name == "Commands" and isinstance(commands := use.input.get("commands"), str):
         with contextlib.suppress(strict_json.JsonError):  # LangChain's shell reads it as a list
             listed = strict_json.parse(commands.encode(), max_bytes=MAX_PAYLOAD_BYTES)
             inputs += [use.input | {"commands": listed}] if isinstance(listed, list) else []
-    if tool_class.effect == "email":
+    if tool_class.effect == ToolEffect.EMAIL:
         return [given | {"to": _recipients(given) or None} for given in inputs]
     return inputs
 

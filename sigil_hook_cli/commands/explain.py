@@ -6,6 +6,7 @@ import sys
 import click
 
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.case import Case
 from sigil_hook_cli.commands.display import echo_fields
 from sigil_hook_cli.commands.options import echo_json, hook_flags, invocation, json_option
@@ -92,7 +93,9 @@ def _describe(payload: bytes, call: Call, case: Case) -> JsonObject:
     parts = []
     for part in call.parts:
         shown |= {*part.intent.get("metadata", {}).get("arguments", ())}
-        shown |= {name.partition(".")[0] for name in part.projection if part.effect != "mcp"}
+        shown |= {
+            name.partition(".")[0] for name in part.projection if part.effect != ToolEffect.MCP
+        }
         parts.append(
             {
                 "class": part.tool_class,

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from enum import Enum
 from typing import Any
 
 from sigil_hook_cli.calls.classify import ToolSetting
@@ -9,62 +10,74 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 
+
+class SettingType(Enum):
+    """What a key may hold: how an error describes that, and the types that TOML gives it."""
+
+    TEXT = "text", (str,)
+    PATH = "a path", (str,)
+    SWITCH = "true or false", (bool,)
+    NUMBER = "a whole number", (int,)
+    TEXTS = "a list of texts", (list,)
+    PATHS = "a list of paths", (list,)
+    JWK = "a JSON Web Key", (str, dict)
+
+    def __init__(self, description: str, types: tuple[type, ...]) -> None:
+        self.description = description
+        self._types = types
+
+    def accepts(self, value: object) -> bool:
+        members = value if isinstance(value, list) else []
+        return type(value) in self._types and all(isinstance(text, str) for text in members)
+
+
 KEYS = {
-    "authority": "text",
-    "resident": "true or false",
-    "state_dir": "a path",
-    "local.warrant": "a path",
-    "local.public_key": "text",
-    "sign.api_url": "text",
-    "sign.api_key": "text",
-    "sign.policy_hash": "text",
-    "sign.timeout_ms": "a whole number",
-    "sign.ca_file": "a path",
-    "sign.proxy": "text",
-    "sign.agent_id": "text",
-    "sign.attestation_issuer": "text",
-    "sign.decision_record_jwk": "a JSON Web Key",
-    "guard.enabled": "true or false",
-    "guard.off": "a list of texts",
-    "guard.protect": "a list of paths",
-    "guard.secret": "a list of paths",
-    "guard.permit": "a list of paths",
-    "results.covered_tools": "a list of texts",
-    "results.scanner": "a list of texts",
-    "results.scanner_timeout_ms": "a whole number",
-    "results.public_key": "text",
-    "results.key_id": "text",
-    "results.issuer": "text",
-    "results.tenant_id": "text",
-    "results.revocation_epoch": "a whole number",
-}
-_TYPES: dict[str, tuple[type, ...]] = {
-    "text": (str,),
-    "a path": (str,),
-    "true or false": (bool,),
-    "a whole number": (int,),
-    "a list of texts": (list,),
-    "a list of paths": (list,),
-    "a JSON Web Key": (str, dict),
+    "authority": SettingType.TEXT,
+    "resident": SettingType.SWITCH,
+    "state_dir": SettingType.PATH,
+    "local.warrant": SettingType.PATH,
+    "local.public_key": SettingType.TEXT,
+    "sign.api_url": SettingType.TEXT,
+    "sign.api_key": SettingType.TEXT,
+    "sign.policy_hash": SettingType.TEXT,
+    "sign.timeout_ms": SettingType.NUMBER,
+    "sign.ca_file": SettingType.PATH,
+    "sign.proxy": SettingType.TEXT,
+    "sign.agent_id": SettingType.TEXT,
+    "sign.attestation_issuer": SettingType.TEXT,
+    "sign.decision_record_jwk": SettingType.JWK,
+    "guard.enabled": SettingType.SWITCH,
+    "guard.off": SettingType.TEXTS,
+    "guard.protect": SettingType.PATHS,
+    "guard.secret": SettingType.PATHS,
+    "guard.permit": SettingType.PATHS,
+    "results.covered_tools": SettingType.TEXTS,
+    "results.scanner": SettingType.TEXTS,
+    "results.scanner_timeout_ms": SettingType.NUMBER,
+    "results.public_key": SettingType.TEXT,
+    "results.key_id": SettingType.TEXT,
+    "results.issuer": SettingType.TEXT,
+    "results.tenant_id": SettingType.TEXT,
+    "results.revocation_epoch": SettingType.NUMBER,
 }
 _TABLES = {key.partition(".")[0] for key in KEYS if "." in key} | {"tools"}
 _TOOL_KEYS = {
-    "class": "text",
-    "arguments": "a list of texts",
-    "remote": "true or false",
-    **dict.fromkeys(("command", "path", "url", "method"), "text"),
+    "class": SettingType.TEXT,
+    "arguments": SettingType.TEXTS,
+    "remote": SettingType.SWITCH,
+    **dict.fromkeys(("command", "path", "url", "method"), SettingType.TEXT),
 }
 MAX_BYTES = 1024 * 1024
 
 
 def read_file(path: str) -> bytes:
-    """At most one byte past the limit. A pipe in the file's place reads as empty, not forever."""
+    """Read a file, up to one byte past the limit. A pipe reads as empty rather than blocking."""
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
         return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1) or b""
 
 
 def parse_settings(data: bytes, path: str) -> dict[str, Any]:
-    """The file's values by dotted key, and its `[tools]` under "tools"."""
+    """Return the settings file's values by dotted key, and its `[tools]` under "tools"."""
     try:
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
@@ -98,16 +111,15 @@ def _flatten(document: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _checked(key: str, value: Any, known: dict[str, str], where: str = "") -> Any:
+def _checked(key: str, value: Any, known: dict[str, SettingType], where: str = "") -> Any:
     if key not in known:
         import difflib
 
         close = difflib.get_close_matches(key, known, n=1)
         hint = f" (did you mean {close[0]}?)" if close else ""
         raise ValueError(f"there is no key {quoted(key)}{where}{hint}")
-    texts = value if isinstance(value, list) else []
-    if type(value) not in _TYPES[known[key]] or not all(isinstance(text, str) for text in texts):
-        raise ValueError(f"{key}{where} must be {known[key]}")
+    if not known[key].accepts(value):
+        raise ValueError(f"{key}{where} must be {known[key].description}")
     if value == "":
         raise ValueError(f"{key}{where} is empty; fill it in or leave it out")
     return value

@@ -18,7 +18,7 @@ from sigil_hook_cli.core.locations import default_path, default_state_dir
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.guard.policy import GuardPolicy
-from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
+from sigil_hook_cli.settings.file import KEYS, SettingType, invalid, parse_settings, read_file
 from sigil_hook_cli.settings.guarded import guard_policy
 from sigil_hook_cli.wire import PACKAGE
 
@@ -61,7 +61,7 @@ class Settings(NamedTuple):
 
 
 def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Settings:
-    """Do not change what it returns: the same file, flags and environment give the same object."""
+    """Load the settings for one call. The result is cached and shared, so do not change it."""
     given = _Given(
         tuple(invocation.arguments),
         tuple(invocation.env.items()),
@@ -144,9 +144,9 @@ def _read(path: str, *, must_exist: bool) -> bytes | None:
 def _from_file(data: bytes, path: str) -> dict[str, Any]:
     values, folder = parse_settings(data, path), os.path.dirname(path)
     for key, value in values.items():
-        if KEYS.get(key) == "a path":
+        if KEYS.get(key) is SettingType.PATH:
             values[key] = _absolute(value, folder)
-        elif KEYS.get(key) == "a list of paths":
+        elif KEYS.get(key) is SettingType.PATHS:
             values[key] = [_absolute(entry, folder) for entry in value]
     return values
 
@@ -157,11 +157,11 @@ def values_of_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
         key = FLAGS[flag].setting
         if key is None:
             continue
-        if KEYS[key] == "true or false":
+        if KEYS[key] is SettingType.SWITCH:
             values[key] = False  # every switch turns something off
-        elif KEYS[key] == "a path":
+        elif KEYS[key] is SettingType.PATH:
             values[key] = _absolute(text, cwd)
-        elif KEYS[key] != "a whole number":
+        elif KEYS[key] is not SettingType.NUMBER:
             values[key] = text
         elif text.isdecimal():
             values[key] = int(text)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sigil_hook_cli.formats import canon, commit
-from tests.support.user import ROOT
+from tests.support.user import ROOT, code_of, copy_of_the_program
 
 COWORK = ("--host", "cowork", "--authority", "local")
 OPAQUE = "mcp__0123456789ab"
@@ -119,3 +119,13 @@ def test_known_requests_and_outputs(user, sign, case):
     for request in sign.requests:
         del request["request_nonce"]
     assert (sign.requests, result.stdout) == (case["requests"], case["stdout"])
+
+
+@pytest.mark.parametrize(
+    "change", [('effect = "shell"', 'effect = "shel"'), ("\nframework", '\nwire = "x"\nframework')]
+)
+def test_a_name_that_a_manifest_misspells_is_never_an_allow(user, tmp_path, change):
+    hook = copy_of_the_program(tmp_path)
+    manifest = tmp_path / "manifests/claude-code.toml"
+    manifest.write_text(manifest.read_text().replace(*change))
+    assert code_of(user.hook(user.bash("ls"), hook=hook)) == "SIGIL_HOOK_INTERNAL"

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from sigil_hook_cli.calls.classify import ToolSetting, classify
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.warrant.rules.judged_intent import first_match
 
 ANY_MCP = "mcp.*"
@@ -26,9 +28,9 @@ class HostSurface:
         self.tools: dict[str, list[str]] = {}  # by action
         self.fields: dict[str, set[str]] = {}  # by action
         self._envelope = f"metadata.{manifest.name.replace('-', '_')}"
-        is_cowork = manifest.wire == "cowork"
-        self._projection = "arguments" if is_cowork else f"{self._envelope}.projection"
-        names = (*_CONTEXT, *_STAMPS, *(["coverage"] if is_cowork else []))
+        is_frozen = manifest.wire == WireFormat.FROZEN
+        self._projection = "arguments" if is_frozen else f"{self._envelope}.projection"
+        names = (*_CONTEXT, *_STAMPS, *(["coverage"] if is_frozen else []))
         self._common = {"action", "task_id", *(f"{self._envelope}.{name}" for name in names)}
         for tool, classes in manifest.tools.items():
             for name in classes:
@@ -54,7 +56,8 @@ class HostSurface:
         return any(f"{field}.".startswith(f"{path}.") for field in self.fields[action])
 
     def _add(self, tool: str, tool_class: ToolClass) -> None:
-        action = ANY_MCP if tool_class.effect.startswith("mcp") else tool_class.action
+        is_mcp = tool_class.effect in (ToolEffect.MCP, ToolEffect.MCP_RESOURCE)
+        action = ANY_MCP if is_mcp else tool_class.action
         roles = {field.role for field in tool_class.fields}
         fields = self._common | {f"{self._projection}.{field.name}" for field in tool_class.fields}
         fields |= roles & {"command", "url"}
