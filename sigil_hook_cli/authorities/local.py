@@ -7,6 +7,8 @@ from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.settings.file import read_file
@@ -16,11 +18,11 @@ from sigil_hook_cli.warrant.evaluate import (
     evaluate,
     mcp_arguments_named,
 )
+from sigil_hook_cli.warrant.js_text import without_quotations
 from sigil_hook_cli.warrant.lint.traps import first_lost_rule
 from sigil_hook_cli.warrant.model import Warrant, WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
-from sigil_hook_cli.warrant.rules.call import first_match
-from sigil_hook_cli.warrant.text import without_quotations
+from sigil_hook_cli.warrant.rules.judged_intent import first_match
 from sigil_hook_cli.warrant.withheld import exposing_line, is_never_exposed, tool_in_scope
 
 _MAX_RULE_CHARACTERS = 500
@@ -35,7 +37,7 @@ def load_warrant_file(path: str, public_key: str | None = None) -> Warrant:
         data = read_file(path)
     except OSError as error:
         message = f"The Warrant {path} cannot be read: {error.strerror}."
-        raise Denial("SIGIL_CONFIG_MISSING", message) from None
+        raise Denial(Code.CONFIG_MISSING, message) from None
     return read_warrant(data, path, public_key)
 
 
@@ -57,21 +59,21 @@ def read_warrant(data: bytes, path: str, public_key: str | None = None) -> Warra
 
 
 def _verified(data: bytes, path: str, public_key: str) -> bytes:
-    from sigil_hook_cli.warrant.envelope import SignatureError
     from sigil_hook_cli.warrant.signature import verified_payload  # cryptography is slow to import
+    from sigil_hook_cli.warrant.signed_bytes import SignatureError
 
     try:
         return verified_payload(data, public_key)
     except SignatureError as error:
         message = f"The Warrant {path} needs the operator's signature, but {error}."
-        raise Denial("SIGIL_WARRANTY_SIGNATURE_INVALID", message) from None
+        raise Denial(Code.WARRANTY_SIGNATURE_INVALID, message) from None
 
 
 def _invalid(path: str, line: int | None, problem: str, *, rule: str) -> Denial:
     where = f" at line {line}" if line else ""
     stop = "" if problem.endswith("?") else "."
     message = f"The Warrant {path} is invalid{where}: {problem}{stop}"
-    return Denial("SIGIL_WARRANTY_INVALID", message, rule=rule)
+    return Denial(Code.WARRANTY_INVALID, message, rule=rule)
 
 
 def decide(
@@ -111,7 +113,7 @@ def refuse_withheld_arguments(
     """A rule on an argument that is withheld would never fire, so it must not look enforced."""
     if call.sender.is_intent:  # its metadata is its own, and nothing of it is withheld
         return
-    as_mcp = next((part for part in call.parts if part.effect == "mcp"), None)
+    as_mcp = next((part for part in call.parts if part.effect == ToolEffect.MCP), None)
     for argument, scope, rule in mcp_arguments_named(warrant):
         tool = tool_in_scope(scope)
         is_withheld = is_never_exposed(argument, tools)
@@ -125,4 +127,4 @@ def refuse_withheld_arguments(
                 "The Warrant reads an MCP argument whose value is withheld. To expose it, "
                 f"add {line} under [tools] in the sigil-hook settings."
             )
-            raise Denial("SIGIL_WARRANTY_INVALID", message, rule=rule)
+            raise Denial(Code.WARRANTY_INVALID, message, rule=rule)

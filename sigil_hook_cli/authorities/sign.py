@@ -7,7 +7,9 @@ import uuid
 from collections.abc import Callable
 
 from sigil_hook_cli.calls.model import MODEL_INFERENCE, Call, Part
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.case import Case
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.settings.load import SignSettings
@@ -22,7 +24,7 @@ def decide(call: Call, case: Case, meanwhile: Callable[[], object]) -> Permit | 
     api_key, case.policy_hash = credentials(sign)
     if case.invocation.env.get("SIGIL_API_URL", sign.api_url) not in ("", sign.api_url):
         raise Denial(
-            "SIGIL_CONFIG_INVALID",
+            Code.CONFIG_INVALID,
             "SIGIL_API_URL differs from the origin in use, and the environment never chooses "
             "the origin. Unset it, or name the origin with --api-url.",
         )
@@ -76,7 +78,7 @@ def _waiver(answer: Answer, denial: Denial, part: Part, case: Case) -> Waiver:
         waiver = Waiver("unverified")
     elif answer.reach == "no_response" and "fail_open" in case.invocation.waivers:
         action = part.intent["action"].lower()
-        has_amount = part.effect == "evm" or "amount" in part.intent
+        has_amount = part.effect == ToolEffect.EVM or "amount" in part.intent
         if (has_amount or action.startswith(("wallet", "contract"))) and action != MODEL_INFERENCE:
             raise denial  # money that has moved cannot be called back
         waiver = Waiver("fail_open")
@@ -93,7 +95,7 @@ def credentials(sign: SignSettings) -> tuple[str, str]:
         missing = "policy hash (policy_hash under [sign], --policy-hash, or SIGIL_POLICY_HASH)"
     else:
         return sign.api_key, sign.policy_hash
-    raise Denial("SIGIL_CONFIG_MISSING", f"Sign is the authority, but there is no {missing}.")
+    raise Denial(Code.CONFIG_MISSING, f"Sign is the authority, but there is no {missing}.")
 
 
 def client_for(sign: SignSettings) -> SignClient:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls import unlisted
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 
@@ -59,7 +61,7 @@ def classify(
         return [Classified(unlisted.tool_class(use.name, manifest), exposed=setting.arguments)]
     line = f'{quoted(use.name)} = "{GOVERNED}"'
     raise Denial(
-        "SIGIL_TOOL_UNCLASSIFIED",
+        Code.TOOL_UNCLASSIFIED,
         f"The {manifest.name} manifest does not list this tool. To classify it, add {line} under "
         f'[tools] in the sigil-hook settings ("{EXCLUDED}" if it only changes the host\'s state).',
     )
@@ -131,7 +133,7 @@ def _class_from_setting(use: ToolUse, manifest: Manifest, setting: ToolSetting) 
     tool_class = _find_class(manifest, setting)
     if tool_class is None:
         coverage = "Only the tool's name is judged."
-        return ToolClass(GOVERNED, use.name.lower(), "other", (), (), coverage)
+        return ToolClass(GOVERNED, use.name.lower(), ToolEffect.OTHER, (), (), coverage)
     fields = [
         field._replace(name=_source(field, use, dict(setting.sources)))
         for field in tool_class.fields
@@ -148,5 +150,5 @@ def _source(field: Field, use: ToolUse, sources: dict[str, str]) -> str:
         return field.name
     if field.name in use.input:
         message = f"The call has both {field.name} and {field.role}; give only one."
-        raise Denial("SIGIL_INPUT_MALFORMED", message)
+        raise Denial(Code.INPUT_MALFORMED, message)
     return field.role

@@ -11,6 +11,9 @@ from sigil_hook_cli.calls.intents import build_intents
 from sigil_hook_cli.calls.manifest import Field, Manifest
 from sigil_hook_cli.calls.model import Call, Part, ToolUse
 from sigil_hook_cli.calls.sources import sources
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.calls.wire_format import WireFormat
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.formats import canon, commit
@@ -29,7 +32,7 @@ def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: 
         profile, digest = _bind(use.input, manifest)
     except canon.CanonError as error:
         message = f"The tool's input has no canonical form: {error}."
-        raise Denial("SIGIL_INPUT_MALFORMED", message) from None
+        raise Denial(Code.INPUT_MALFORMED, message) from None
     sent = [part.intent.get("url") for part in parts]
     whole_urls = tuple(url for url in _urls(use, classes) if url not in sent)
     task = task_id(use.session)
@@ -69,7 +72,7 @@ def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:
     try:
         return canon.PROFILE, canon.digest(tool_input)
     except canon.CanonError:
-        if manifest.wire == "cowork":
+        if manifest.wire == WireFormat.FROZEN:
             raise
         return commit.PROFILE, commit.digest(tool_input)
 
@@ -80,15 +83,17 @@ def _parts(use: ToolUse, found: Classified, manifest: Manifest, paths: Resolver)
     parts = []
     for source in sources(use, tool_class, manifest):
         projection = _projection(tool_class.fields, source)
-        if tool_class.effect == "mcp":
+        if tool_class.effect == ToolEffect.MCP:
             intents = [mcp.intent_for(*mcp.identity(use))]
         else:
             intents = build_intents(use.name, tool_class, projection, manifest, paths)
         effect = tool_class.effect
-        if effect == "patch":
-            effect = "delete" if source["operation"] == "delete" else "write"
+        if effect == ToolEffect.PATCH:
+            effect = ToolEffect.DELETE if source["operation"] == "delete" else ToolEffect.WRITE
         digest = canon.digest(projection)
-        chain_id = int(projection["chainId"]) if effect == "evm" and source["chainId"] else None
+        chain_id = (
+            int(projection["chainId"]) if effect == ToolEffect.EVM and source["chainId"] else None
+        )
         for intent in intents:
             if exposed:
                 intent.setdefault("metadata", {})["arguments"] = exposed
@@ -103,7 +108,7 @@ def _projection(fields: tuple[Field, ...], source: JsonObject) -> JsonObject:
     for field in fields:
         value = field_value(source, field.name)
         if value is None and field.required:
-            raise Denial("SIGIL_INPUT_MALFORMED", f"The call has no {field.name}.")
+            raise Denial(Code.INPUT_MALFORMED, f"The call has no {field.name}.")
         if isinstance(value, str) or (value is not None and not field.only_text):
             projection[field.name] = _project_field(field, value)
     return projection
@@ -114,13 +119,13 @@ def _project_field(field: Field, value: Any) -> str | list[str]:
         return _project_text(field, value)
     if len(value) > field.max_count:
         message = f"{field.name} has {len(value):,} entries; the limit is {field.max_count:,}."
-        raise Denial("SIGIL_INPUT_OVERSIZE", message)
+        raise Denial(Code.INPUT_OVERSIZE, message)
     return [_project_text(field, element) for element in value]
 
 
 def _project_text(field: Field, value: Any) -> str:
     if isinstance(value, dict | list):
-        raise Denial("SIGIL_INPUT_MALFORMED", f"The call's {field.name} is not a string.")
+        raise Denial(Code.INPUT_MALFORMED, f"The call's {field.name} is not a string.")
     text = value if isinstance(value, str) else commit.encode(value).decode()
     if field.role in ("url", "uri"):
         text = _without_credentials(field, text)
@@ -135,10 +140,10 @@ def _without_credentials(field: Field, text: str) -> str:
         return urls.without_credentials(text)
     except urls.UrlError as error:
         message = f"The call's {field.name} was refused: {error}."
-        raise Denial("SIGIL_INPUT_MALFORMED", message) from None
+        raise Denial(Code.INPUT_MALFORMED, message) from None
 
 
 def _check_cap(name: str, text: str, cap: int) -> None:
     size = len(text.encode())
     if size > cap:
-        raise Denial("SIGIL_INPUT_OVERSIZE", f"{name} has {size:,} bytes; the limit is {cap:,}.")
+        raise Denial(Code.INPUT_OVERSIZE, f"{name} has {size:,} bytes; the limit is {cap:,}.")

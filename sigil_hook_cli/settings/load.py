@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
+from sigil_hook_cli.core.locations import default_path, default_state_dir
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.guard.policy import GuardPolicy
-from sigil_hook_cli.settings.file import KEYS, invalid, parse_settings, read_file
+from sigil_hook_cli.settings.file import KEYS, SettingType, invalid, parse_settings, read_file
 from sigil_hook_cli.settings.guarded import guard_policy
-from sigil_hook_cli.settings.places import default_path, default_state_dir
 from sigil_hook_cli.wire import PACKAGE
 
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
@@ -60,7 +61,7 @@ class Settings(NamedTuple):
 
 
 def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Settings:
-    """Do not change what it returns: the same file, flags and environment give the same object."""
+    """Load the settings for one call. The result is cached and shared, so do not change it."""
     given = _Given(
         tuple(invocation.arguments),
         tuple(invocation.env.items()),
@@ -102,10 +103,10 @@ def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
     authority = authority or ("sign" if wants_sign else "local")
     if authority not in ("local", "sign"):
         message = f'The authority is {quoted(authority)}; it must be "local" or "sign".'
-        raise Denial("SIGIL_CONFIG_INVALID", message)
+        raise Denial(Code.CONFIG_INVALID, message)
     if authority == "sign" and "--warrant" in flags:
         message = "Sign is the authority, so --warrant would be ignored. Add --authority local."
-        raise Denial("SIGIL_CONFIG_INVALID", message)
+        raise Denial(Code.CONFIG_INVALID, message)
     for tool, setting in values.get("tools", {}).items():
         if problem := check_setting(tool, setting, manifest):
             raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
@@ -135,7 +136,7 @@ def _read(path: str, *, must_exist: bool) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         if not must_exist and not os.path.lexists(path):
             return None
-        raise Denial("SIGIL_CONFIG_MISSING", f"The settings file {path} is missing.") from None
+        raise Denial(Code.CONFIG_MISSING, f"The settings file {path} is missing.") from None
     except OSError as error:
         raise invalid(path, f"it cannot be read ({error.strerror})") from None
 
@@ -143,9 +144,9 @@ def _read(path: str, *, must_exist: bool) -> bytes | None:
 def _from_file(data: bytes, path: str) -> dict[str, Any]:
     values, folder = parse_settings(data, path), os.path.dirname(path)
     for key, value in values.items():
-        if KEYS.get(key) == "a path":
+        if KEYS.get(key) is SettingType.PATH:
             values[key] = _absolute(value, folder)
-        elif KEYS.get(key) == "a list of paths":
+        elif KEYS.get(key) is SettingType.PATHS:
             values[key] = [_absolute(entry, folder) for entry in value]
     return values
 
@@ -156,16 +157,16 @@ def values_of_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
         key = FLAGS[flag].setting
         if key is None:
             continue
-        if KEYS[key] == "true or false":
+        if KEYS[key] is SettingType.SWITCH:
             values[key] = False  # every switch turns something off
-        elif KEYS[key] == "a path":
+        elif KEYS[key] is SettingType.PATH:
             values[key] = _absolute(text, cwd)
-        elif KEYS[key] != "a whole number":
+        elif KEYS[key] is not SettingType.NUMBER:
             values[key] = text
         elif text.isdecimal():
             values[key] = int(text)
         else:
-            raise Denial("SIGIL_CONFIG_INVALID", f"The hook's flag {flag} needs a whole number.")
+            raise Denial(Code.CONFIG_INVALID, f"The hook's flag {flag} needs a whole number.")
     return values
 
 
@@ -178,7 +179,7 @@ def _sign_settings(values: dict[str, Any], env: Mapping[str, str]) -> SignSettin
     jwk = values.get("sign.decision_record_jwk")
     timeout_ms = values.get("sign.timeout_ms", 2500)
     if timeout_ms < 1:
-        raise Denial("SIGIL_CONFIG_INVALID", "Sign's timeout_ms must be at least 1.")
+        raise Denial(Code.CONFIG_INVALID, "Sign's timeout_ms must be at least 1.")
     return SignSettings(
         api_url=values.get("sign.api_url", DEFAULT_ORIGIN),
         api_key=next(filter(None, keys), None),
