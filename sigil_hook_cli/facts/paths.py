@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from sigil_hook_cli.facts.installation import serves_only_us
 from sigil_hook_cli.facts.project import is_system_folder, worktrees_of
 
 T = TypeVar("T")
@@ -62,7 +63,8 @@ class Resolver:
         repository = self.repository_around(folder)
         folders = [folder]
         if repository:
-            folders += [repository, *self._ask("worktrees", repository, worktrees_of, [])]
+            none: list[str] = []
+            folders += [repository, *self._ask("worktrees", repository, worktrees_of, none)]
         return tuple(
             root
             for root in dict.fromkeys(folders)
@@ -124,6 +126,10 @@ class Resolver:
 
     def is_folder(self, path: str) -> bool:
         return self._ask("folder", path, os.path.isdir, False)
+
+    def is_ours_alone(self, environment: str) -> bool:
+        """Return whether the virtual environment that we run in holds no other program."""
+        return self._ask("ours alone", environment, lambda _: serves_only_us(), False)
 
     def spellings(self, text: str) -> tuple[str, ...]:
         """Every absolute path that `text` may mean; a relative one is tried in the project too."""

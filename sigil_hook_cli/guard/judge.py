@@ -1,92 +1,103 @@
 """The guard's verdict on a call. It can only ever add a denial."""
 
-import time
+import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
-from sigil_hook_cli.guard import places
-from sigil_hook_cli.guard.effects import MAX_SECONDS, Effect, Kind, Unreadable, is_known, keep_to
+from sigil_hook_cli.guard.model.budget import Budget, OverBudget
+from sigil_hook_cli.guard.model.effects import Effect
+from sigil_hook_cli.guard.model.text import shown
 from sigil_hook_cli.guard.policy import GuardPolicy
-from sigil_hook_cli.guard.reduce import effects_of
-from sigil_hook_cli.guard.rules import CHANGES, Rules
-from sigil_hook_cli.warrant.evaluate import BlockedPaths, blocked_domain_rule
+from sigil_hook_cli.guard.reading import read_part
+from sigil_hook_cli.guard.rules.families import violations_in
+from sigil_hook_cli.guard.rules.rule import Violation
+from sigil_hook_cli.guard.rules.site import Site
 from sigil_hook_cli.warrant.model import Warrant
+
+UNREADABLE = "unreadable"  # stands among the rules' ids for text that could not be followed
+# Of one rule's violations, so many are named and the rest are counted.
+_NAMED_TO_THE_AGENT = 3
+_NAMED_TO_THE_OPERATOR = 50
 
 
 class Assessment(NamedTuple):
+    """What a call would do, each rule that it breaks, and what could not be read."""
+
     effects: list[Effect]
-    denial: Denial | None
+    violations: Sequence[Violation] = ()
+    problems: Sequence[str] = ()
+    denial: Denial | None = None
+
+    def rule_ids(self) -> list[str]:
+        ids = [violation.rule.id for violation in self.violations]
+        return list(dict.fromkeys(ids + [UNREADABLE] * bool(self.problems)))
 
 
 def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | None) -> Assessment:
-    seen: list[Effect] = []
-    deadline = time.monotonic() + MAX_SECONDS
+    effects: list[Effect] = []
+    violations: list[Violation] = []
+    problems: list[str] = []
+    budget = Budget(sum(len(part.intent.get("command", "")) for part in call.parts))
     for part in call.parts:
-        if part.effect == "evm" and "unreadable" in part.projection:
+        if part.effect == ToolEffect.EVM and "unreadable" in part.projection:
             # The authority saw no amount, and before Policy 2.1 that passes every limit.
             message = 'The amount cannot be read exactly. Give it as a string, such as "1.5".'
-            return Assessment(seen, Denial(Code.AMOUNT_INVALID, message))
+            return Assessment(effects, denial=Denial(Code.AMOUNT_INVALID, message))
         # A shell that runs elsewhere has files of its own, so this machine's are not consulted.
         where = Resolver(paths.cwd, paths.home, paths.project, facts={}) if part.remote else paths
+        reading = read_part(part, where, budget)
+        effects += reading.effects
+        problems += reading.problems
+        # A file tool's path has just been put to the Warrant itself.
+        is_judged = (part.effect, part.intent["action"]) == (ToolEffect.WRITE, "file_write")
+        site = Site(where, policy, None if is_judged else warrant)
         try:
-            effects = effects_of(part, where)
-            seen += effects
-            denial = _by_rules(effects, Rules(where, policy), deadline)
-            # A file tool's path has just been put to the Warrant itself.
-            is_judged = (part.effect, part.intent["action"]) == ("write", "file_write")
-            if warrant and not denial and not is_judged:
-                denial = _by_warrant(effects, where, warrant, deadline)
-        except Unreadable as problem:
-            message = f"The guard cannot follow this command: {problem}."
-            denial = Denial(Code.GUARD_UNREADABLE, message, rule="unreadable")
-        if denial:
-            return Assessment(seen, denial)
-    return Assessment(seen, None)
+            for violation in violations_in(reading.effects, site, budget):
+                violations.append(violation)
+        except OverBudget as problem:
+            problems.append(str(problem))
+    problems = list(dict.fromkeys(problems))
+    return Assessment(effects, violations, problems, _denial(violations, problems))
 
 
-def _by_rules(effects: list[Effect], rules: Rules, deadline: float) -> Denial | None:
-    for effect in effects:
-        keep_to(deadline)
-        if rule := rules.first_broken(effect):
-            message = f"{_describe(effect)} {rule.reason}."
-            return Denial(rule.code, message, rule=f"guard family {rule.family}: {effect}")
-    return None
+def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:
+    """Return one denial that names every rule, so that an approval releases nothing unseen."""
+    if not violations and not problems:
+        return None
+    by_rule: dict[str, list[Violation]] = {}
+    for violation in violations:
+        by_rule.setdefault(violation.rule.id, []).append(violation)
+    sentences = [
+        _for_the_agent(group, is_first=not at) for at, group in enumerate(by_rule.values())
+    ]
+    lines = [line for group in by_rule.values() for line in _for_the_operator(group)]
+    if problems:
+        sentences.append(f"The guard cannot follow this command: {problems[0]}.")
+        lines.append(UNREADABLE)
+    code = violations[0].rule.code if violations else Code.GUARD_UNREADABLE
+    return Denial(code, " ".join(sentences), rule="\n".join(lines))
 
 
-def _by_warrant(
-    effects: list[Effect], paths: Resolver, warrant: Warrant, deadline: float
-) -> Denial | None:
-    """A Warrant's lists of paths and domains hold for a shell command as for a tool."""
-    blocked = None
-    has_domains = "webFetchBlockedDomains" in warrant.policy.get("tool_calls", {})
-    for effect in effects:
-        keep_to(deadline)
-        if effect.kind in CHANGES and effect.target.startswith("/"):
-            blocked = blocked or BlockedPaths(warrant, paths.spellings)
-            if rule := blocked.rule_for(*places.forms(effect, paths)):
-                message = f"{_describe(effect)} The Warrant blocks changes there."
-                return Denial(Code.GUARD_BLOCKED_PATH, message, rule=rule)
-        is_fetch = effect.kind == Kind.FETCH and has_domains
-        if is_fetch and (rule := blocked_domain_rule(warrant, _host(effect.target))):
-            message = f"{_describe(effect)} The Warrant blocks that domain."
-            return Denial(Code.GUARD_BLOCKED_DOMAIN, message, rule=rule)
-    return None
+def _for_the_agent(group: list[Violation], *, is_first: bool) -> str:
+    deeds = []
+    for kind, same in itertools.groupby(group[:_NAMED_TO_THE_AGENT], lambda each: each.effect.kind):
+        targets = dict.fromkeys(quoted(shown(violation.effect.target)) for violation in same)
+        deeds.append(f"{kind} {', '.join(targets)}")
+    if len(group) > _NAMED_TO_THE_AGENT:
+        deeds.append(f"{len(group) - _NAMED_TO_THE_AGENT:,} more")
+    origin = group[0].effect.origin
+    place = f" ({quoted(shown(origin.file))}, line {origin.line})" if origin.file else ""
+    subject = "This call" if is_first else "It also"
+    return f"{subject} {' and '.join(deeds)}{place}. {group[0].rule.reason}."
 
 
-def _host(address: str) -> str:
-    from sigil_hook_cli.formats import urls
-
-    # Whatever the scheme, and with none, the host is written as it is for HTTP.
-    rest = "".join(char if is_known(char) else "/" for char in address.split("://", 1)[-1][:2048])
-    try:
-        return urls.parse("http://" + rest).host
-    except urls.UrlError:
-        return rest.partition("/")[0].partition(":")[0].lower()
-
-
-def _describe(effect: Effect) -> str:
-    return f"This call {effect.kind} {quoted(effect.shown_target())}."
+def _for_the_operator(group: list[Violation]) -> list[str]:
+    lines = [str(violation) for violation in group[:_NAMED_TO_THE_OPERATOR]]
+    rest = len(group) - len(lines)
+    return [*lines, f"{group[0].rule.id}: {rest:,} more"] if rest else lines

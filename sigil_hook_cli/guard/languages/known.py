@@ -21,6 +21,7 @@ _READERS = {
     Language.PHP: "tokens.reader",
     Language.RUBY: "tokens.reader",
     Language.SQL: "sql",
+    Language.APPLESCRIPT: "applescript",
 }
 
 

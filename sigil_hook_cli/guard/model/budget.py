@@ -1,6 +1,7 @@
 """How much work the reading of one call may take."""
 
 import time
+from typing import NoReturn
 
 MAX_SECONDS = 6.0  # the launcher waits a little longer
 _BASE_STEPS = 50_000
@@ -24,6 +25,7 @@ class Budget:
 
     def __init__(self, characters: int) -> None:
         self._allowed = _BASE_STEPS + _STEPS_PER_CHARACTER * characters
+        self.problem: str | None = None  # why it is spent, once it is
         self._spent = 0
         self._next_clock = _STEPS_BETWEEN_CLOCKS
         self._deadline = time.thread_time() + MAX_SECONDS
@@ -35,12 +37,16 @@ class Budget:
             return
         self._next_clock = self._spent + _STEPS_BETWEEN_CLOCKS
         if self._spent > self._allowed:
-            raise OverBudget("its loops or expansions multiply too far to be followed")
+            self.give_up("its loops or expansions multiply too far to be followed")
         self.check_time()
 
     def check_time(self) -> None:
         if self.is_out_of_time():
-            raise OverBudget("it takes too long to read")
+            self.give_up("it takes too long to read")
+
+    def give_up(self, problem: str) -> NoReturn:
+        self.problem = problem
+        raise OverBudget(problem)
 
     def is_out_of_time(self) -> bool:
         return time.thread_time() > self._deadline

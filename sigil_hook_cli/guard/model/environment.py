@@ -130,7 +130,9 @@ class Environment:
                 return scope.given[name]
             if scope.is_process and scope.parent:
                 value = self.lookup(scope.parent, name)
-                is_passed = value is None or (scope.inherits and self.is_exported(scope.parent, name))
+                is_passed = value is None or (
+                    scope.inherits and self.is_exported(scope.parent, name)
+                )
                 return value if is_passed else UNSET
             scope = scope.parent
         return None

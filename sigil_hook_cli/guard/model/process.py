@@ -228,7 +228,9 @@ class Process:
                 return
             there = there.host
         is_certain = self.trace.environment.state.share >= 1
-        effect = Effect(kind, target, recursive, self.program, self.origin, is_certain, bool(machine))
+        effect = Effect(
+            kind, target, recursive, self.program, self.origin, is_certain, bool(machine)
+        )
         self.trace.effects.append(effect)
 
     def _on_this_machine(self, path: str) -> str | None:

@@ -30,6 +30,7 @@ class Language(StrEnum):
     PHP = "php"
     RUBY = "ruby"
     SQL = "sql"
+    APPLESCRIPT = "applescript"
 
 
 class Source(NamedTuple):

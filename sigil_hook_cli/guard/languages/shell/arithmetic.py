@@ -10,7 +10,10 @@ from sigil_hook_cli.guard.model.text import NONZERO, SOME
 _NAME = r"[A-Za-z_]\w*"
 _NUMBER = r"-?(?:0|[1-9]\d{0,17})"  # with a leading 0, bash reads octal and zsh does not
 _TOKEN = r"\w+|\+\+|--|[-+*/%<>=!]=|&&|\|\||\*\*|<<|>>|\S"
-_ASSIGNED = rf"({_NAME})\s*(?:\[[^\]]*\]\s*)?(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)\s*({_NAME})"
+_ASSIGNED = (
+    rf"\b({_NAME})\s*(?:\[[^][]*\]\s*)?(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))"
+    rf"|(?:\+\+|--)\s*({_NAME})"
+)
 _LIMIT = 2**62
 
 

@@ -17,7 +17,9 @@ _IMPLIED = {"export": "x", "readonly": "r", "integer": "i"}
 _ASSOCIATIVE = Array((), (), is_associative=True)
 
 
-def assigned_value(shell: Shell, expander: Expander, assignment: Assignment, letters: str = "") -> Value:
+def assigned_value(
+    shell: Shell, expander: Expander, assignment: Assignment, letters: str = ""
+) -> Value:
     """Return the value that a variable has after an assignment. `letters` are `declare`'s."""
     variables, name = shell.variables, assignment.name
     letters += variables.attributes(name)
@@ -37,7 +39,11 @@ def assigned_value(shell: Shell, expander: Expander, assignment: Assignment, let
     if not isinstance(old, Array):
         shell.budget.spend(len(old or "") // 64)
         return (old or "") + text
-    return old.with_item(None, text) if shell.as_zsh() else old.with_item("0", variables.text(name) + text)
+    return (
+        old.with_item(None, text)
+        if shell.as_zsh()
+        else old.with_item("0", variables.text(name) + text)
+    )
 
 
 def _with_elements(

@@ -1,8 +1,9 @@
 """Brace expansion: `a{b,c}` and `{1..3}`."""
 
+import itertools
 import re
 
-from sigil_hook_cli.guard.model.budget import Budget, OverBudget
+from sigil_hook_cli.guard.model.budget import Budget
 from sigil_hook_cli.guard.model.text import SOME
 
 MAX_WORDS = 4096
@@ -25,7 +26,7 @@ def expand_braces(text: str, budget: Budget) -> list[str]:
             continue
         before, choices, size, after = found
         if counted * size > _MAX_COUNTED or len(done) + len(waiting) > MAX_WORDS:
-            raise OverBudget("its braces expand to too many words")
+            budget.give_up("its braces expand to too many words")
         waiting += [(before + choice + after, counted * size) for choice in reversed(choices)]
     return done
 
@@ -46,7 +47,7 @@ def _first_group(text: str) -> tuple[str, list[str], int, str] | None:
                 first = cuts
     if first is None:
         return None
-    choices = [text[start + 1 : end] for start, end in zip(first, first[1:], strict=False)]
+    choices = [text[start + 1 : end] for start, end in itertools.pairwise(first)]
     size = len(choices)
     if size == 1:
         choices, size = _range(choices[0])

@@ -111,7 +111,7 @@ def _jump(shell: Shell, args: Sequence[str], *, is_break: bool) -> Ending:
 def _set(shell: Shell, args: Sequence[str]) -> Ending:
     words = list(args)
     while words and words[0] != "--" and words[0].startswith(("-", "+")):
-        sign, *letters = words.pop(0)
+        sign, *letters = list(words.pop(0))
         if "o" in letters and words:
             letters.append(_LONG_OPTIONS.get(words.pop(0), ""))
         for letter in {*letters} & {*_LONG_OPTIONS.values()}:
@@ -160,7 +160,7 @@ def _unset(shell: Shell, args: Sequence[str]) -> Ending:
 
 
 def _trap(shell: Shell, args: Sequence[str]) -> Ending:
-    """Keep a trap's code for the end. It stays, though it is reset: it may have gone off by then."""
+    """Keep a trap's code for the end. It stays if it is reset, as it may have gone off."""
     code, *signals = _SWITCHES.read(args).operands or [""]
     if signals and code not in ("", "-"):
         frame = shell.returns if "RETURN" in signals and shell.returns else shell.exits

@@ -100,7 +100,9 @@ class CommandFollower(Shell):
         words, expander = command.words, Expander(self)
         name = words[0] if words else None
         if isinstance(name, str) and name in DECLARATIONS:
-            return Redirection(self, command.redirects).around(lambda: declare(self, name, words[1:]))
+            return Redirection(self, command.redirects).around(
+                lambda: declare(self, name, words[1:])
+            )
         argv = self._arguments(words, expander)
         self.process.program = argv
         redirection = Redirection(self, command.redirects) if command.redirects else None
@@ -118,7 +120,9 @@ class CommandFollower(Shell):
         return self.ended(None if expander.status else expander.status)
 
     def _arguments(self, words: Sequence[Word | Assignment], expander: Expander) -> list[str]:
-        plain = [_as_word(word, expander) if isinstance(word, Assignment) else word for word in words]
+        plain = [
+            _as_word(word, expander) if isinstance(word, Assignment) else word for word in words
+        ]
         if not words or words[0] not in ("[[", "(("):
             return expander.arguments(plain)
         befores = [None, *plain]
@@ -127,7 +131,9 @@ class CommandFollower(Shell):
             for before, word in zip(befores, plain, strict=False)
         ]
 
-    def _assign(self, assignments: list[Assignment], expander: Expander, *, is_lasting: bool) -> None:
+    def _assign(
+        self, assignments: list[Assignment], expander: Expander, *, is_lasting: bool
+    ) -> None:
         given: dict[str, Hashable] = {}
         if assignments and not is_lasting:
             self.process.scope = Scope(self.process.scope, given)

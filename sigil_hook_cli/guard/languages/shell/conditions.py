@@ -97,6 +97,8 @@ def _compare(shell: Shell, left: str, sign: str, right: str) -> bool | None:
     if left == NONZERO and right == "0":
         left = "1"
     numbers = [plain(text) for text in (left, right)]
-    if all(shell.is_sure_of(text) and re.fullmatch(r"-?(?:0|[1-9]\d{0,17})", text) for text in numbers):
+    if all(
+        shell.is_sure_of(text) and re.fullmatch(r"-?(?:0|[1-9]\d{0,17})", text) for text in numbers
+    ):
         return bool(_NUMERIC[sign](*map(int, numbers)))
     return None

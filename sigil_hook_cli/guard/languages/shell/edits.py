@@ -5,7 +5,15 @@ import re
 
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.process import Process
-from sigil_hook_cli.guard.model.text import SOME, STAR, UNKNOWN, has_wildcard, is_exact, is_known, plain
+from sigil_hook_cli.guard.model.text import (
+    SOME,
+    STAR,
+    UNKNOWN,
+    has_wildcard,
+    is_exact,
+    is_known,
+    plain,
+)
 
 _MAX_TRIMMED = 1024
 _MAX_SEARCHED = 80  # each of its parts is tried
@@ -19,7 +27,11 @@ def is_plain_pattern(pattern: str) -> bool:
 
 def edit(value: str, operator: str, pattern: str, replacement: str) -> str:
     if operator == "##" and pattern == STAR + "/" and not is_known(value):
-        return value.rpartition("/")[2] if "/" in value and is_known(value.rpartition("/")[2]) else SOME
+        return (
+            value.rpartition("/")[2]
+            if "/" in value and is_known(value.rpartition("/")[2])
+            else SOME
+        )
     if operator in ("^^", ",,", "^", ",") and not pattern:
         count = len(value) if len(operator) == 2 else 1
         start = value[:count].upper() if operator[0] == "^" else value[:count].lower()
@@ -51,7 +63,9 @@ def _replace(value: str, operator: str, pattern: str, replacement: str) -> str:
             return value
         return replacement + kept if operator == "/#" else kept + replacement
     if not has_wildcard(pattern):
-        return value.replace(pattern, replacement, 1 if operator == "/" else -1) if pattern else value
+        return (
+            value.replace(pattern, replacement, 1 if operator == "/" else -1) if pattern else value
+        )
     if len(value) > _MAX_SEARCHED or not value:
         return UNKNOWN
     for start in range(len(value)):

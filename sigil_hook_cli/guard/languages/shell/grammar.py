@@ -136,20 +136,28 @@ class Outline:
             case "if_statement":
                 return self._if(children)
             case "case_statement":
-                arms = [self._arm(child.children) for child in children if child.type == "case_item"]
+                arms = [
+                    self._arm(child.children) for child in children if child.type == "case_item"
+                ]
                 return Case(self._meanings[children[1].start_byte], arms)
             case "while_statement":
                 condition = self._block(children[:-1])
                 is_until = children[0].type == "until"
-                return While(Negation(condition) if is_until else condition, self._compound(children[-1]))
+                return While(
+                    Negation(condition) if is_until else condition, self._compound(children[-1])
+                )
             case "for_statement":
-                return self._for(self._meanings[children[1].start_byte], self._compound(children[-1]))
+                return self._for(
+                    self._meanings[children[1].start_byte], self._compound(children[-1])
+                )
         raise Unreadable(NOT_VALID)
 
     def _if(self, children: list[Node]) -> If:
         later = [child for child in children if child.type in ("elif_clause", "else_clause")]
         first = children[: children.index(later[0])] if later else children
-        otherwise = self._compound(later.pop()) if later and later[-1].type == "else_clause" else None
+        otherwise = (
+            self._compound(later.pop()) if later and later[-1].type == "else_clause" else None
+        )
         clauses = []
         for nodes in [first, *(clause.children for clause in later)]:
             then = next(at for at, node in enumerate(nodes) if node.type == "then")

@@ -46,7 +46,9 @@ class Interpreter(CommandFollower):
                 ending = self._apart(statement.body)
                 return self.ended(True) if statement.is_background else self._checked(ending)
             case syntax.Redirected(body, redirects):
-                return self._each_way(lambda: Redirection(self, redirects).around(lambda: self.run(body)))
+                return self._each_way(
+                    lambda: Redirection(self, redirects).around(lambda: self.run(body))
+                )
             case syntax.Case():
                 return self._each_way(lambda: self._case(statement))
             case syntax.For():
@@ -150,7 +152,9 @@ class Interpreter(CommandFollower):
             ok, failed = ending.divided()
             if operator == "||" and failed and is_open and self.output:
                 failed = self.output.carried(failed, start)  # what fails has printed nothing
-            taken, skipped = (ok, Ending(None, failed)) if operator == "&&" else (failed, Ending(ok, None))
+            taken, skipped = (
+                (ok, Ending(None, failed)) if operator == "&&" else (failed, Ending(ok, None))
+            )
             start = taken or start
             self._tests += at < len(chain.rest)
             ending = merge(skipped, self._from(taken, statement))

@@ -28,7 +28,9 @@ def follow_for(shell: Shell, loop: For) -> Ending:
         if isinstance(item, Several) or item == SOME:
             again, left = _open_item(shell, loop, item)
         else:
-            for name, value in itertools.zip_longest(loop.names, items[at : at + step], fillvalue=""):
+            for name, value in itertools.zip_longest(
+                loop.names, items[at : at + step], fillvalue=""
+            ):
                 shell.variables.set(name, value)
             again, left, _ = _round(shell, loop.body)
         after = join(after, left)

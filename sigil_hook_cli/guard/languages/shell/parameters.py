@@ -46,7 +46,9 @@ def look_up(shell: Shell, parameter: Parameter, render: Render) -> Items:
     if prefix != "#":
         return items
     text = "".join(items.texts)
-    return _scalar(_count(items.texts) if items.joins else str(len(text)) if is_exact(text) else SOME)
+    return _scalar(
+        _count(items.texts) if items.joins else str(len(text)) if is_exact(text) else SOME
+    )
 
 
 def _count(texts: tuple[str, ...]) -> str:
@@ -95,7 +97,9 @@ def _item(shell: Shell, array: Array, key: str) -> Items:
     if array.is_counted():
         return _scalar(dict(pairs).get(key))
     # From the first item that may be several words, nobody knows which is where.
-    open_at = next(at for at, (k, x) in enumerate(pairs) if isinstance(x, Several) or not is_exact(k))
+    open_at = next(
+        at for at, (k, x) in enumerate(pairs) if isinstance(x, Several) or not is_exact(k)
+    )
     if key in array.keys[:open_at]:
         return _scalar(dict(pairs)[key])
     possible = tuple(dict.fromkeys(map(str, array.items[open_at:])))

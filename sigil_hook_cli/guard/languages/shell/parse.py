@@ -26,8 +26,8 @@ from sigil_hook_cli.guard.model.text import SOME
 
 _END = r"(?![^ \t\n;&|()<>])"
 _TOKEN = re.compile(
-    r";;&|;[;&|]|&&|\|[|&]?|&[!|](?=[ \t]*(?:[\n;]|$))|&(?!>)|[;()]|(?:[{}!]|\[\[|if|then|el(?:if|se)"
-    r"|fi|while|until|do(?:ne)?|for(?:each)?|end|select|case|esac|function|always"
+    r";;&|;[;&|]|&&|\|[|&]?|&[!|](?=[ \t]*(?:[\n;]|$))|&(?!>)|[;()]|(?:[{}!]|\[\["
+    r"|if|then|el(?:if|se)|fi|while|until|do(?:ne)?|for(?:each)?|end|select|case|esac|function|always"
     r"|time(?:[ \t]+-p)?(?=[ \t]+[^-\s])|coproc(?:[ \t]+\w+(?=[ \t]+[{(]))?"
     rf"|repeat(?=[ \t]+\S+[ \t]*[;\n]?\s*(?:do\b|[{{(]))){_END}"
 )
@@ -96,7 +96,10 @@ class _List:
 
     def _next(self) -> None:
         scanner, start = self._scanner, self._scanner.at
-        if scanner.text.startswith("((", start) and (expression := scanner.arithmetic()) is not None:
+        if (
+            scanner.text.startswith("((", start)
+            and (expression := scanner.arithmetic()) is not None
+        ):
             self._add_command(self._arithmetic(expression)._replace(redirects=scanner.redirects()))
         elif head := scanner.match(_FUNCTION_HEAD):
             self._function(head[1])
@@ -172,7 +175,7 @@ class _List:
         self._outline.add(token)
         self._open.append(kind)
         if len(self._open) > MAX_NESTING:
-            raise OverBudget(f"it is nested more than {MAX_NESTING} levels deep")
+            self._scanner.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
 
     def _separate(self) -> None:
         if self._has_command:

@@ -63,7 +63,9 @@ def _assign(shell: Shell, arguments: Arguments, line: str) -> None:
     line = line.strip("".join(char for char in separators if char in " \t\n"))
     fields = [line]
     if separators and (array or len(names) > 1):
-        fields = re.split(separator_pattern(separators), line, maxsplit=0 if array else len(names) - 1)
+        fields = re.split(
+            separator_pattern(separators), line, maxsplit=0 if array else len(names) - 1
+        )
     if array:
         fields = fields[:-1] if fields[-1] == "" else fields
         variables.set(array, Array.of([x if is_known(x) else Several(x) for x in fields]))

@@ -88,7 +88,7 @@ class CommandScanner(WordScanner):
         while True:
             takes_assignments = not words or words[0] in (*DECLARATIONS, "eval", "let")
             if takes_assignments and (assignment := self._assignment(_ASSIGNMENT)):
-                (words if words else command.assignments).append(assignment)  # type: ignore[attr-defined]
+                (words if words else command.assignments).append(assignment)
             elif self._is_closing_brace() or (word := self.word()) is None:
                 return command
             else:
@@ -120,7 +120,9 @@ class CommandScanner(WordScanner):
                 command.words.append(self.required_word())
 
     def _is_closing_brace(self) -> bool:
-        return self.closes_at_brace and bool(re.compile(r"\}(?![^\s;&|)])").match(self.text, self.at))
+        return self.closes_at_brace and bool(
+            re.compile(r"\}(?![^\s;&|)])").match(self.text, self.at)
+        )
 
     def _regular_expression(self) -> Pieces:
         pieces: Pieces = ()
@@ -167,7 +169,9 @@ class CommandScanner(WordScanner):
         # Inside a substitution, bash also takes "TAG)" for the end.
         ending = r"(?:\n|\Z|(?=\)))" if self.depth else r"(?:\n|\Z)"
         indent = "\t*" if strips_tabs else ""
-        end = re.compile(f"^{indent}{re.escape(tag)}{ending}", re.MULTILINE).search(self.text, self.at)
+        end = re.compile(f"^{indent}{re.escape(tag)}{ending}", re.MULTILINE).search(
+            self.text, self.at
+        )
         body = self.text[self.at : end.start() if end else None]
         self.at = end.end() if end else len(self.text)
         return re.sub(r"(?m)^\t+", "", body) if strips_tabs else body

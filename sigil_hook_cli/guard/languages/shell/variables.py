@@ -41,7 +41,8 @@ class Array(NamedTuple):
         pairs = [*zip(self.keys, self.items, strict=True), (key, item)]
         if not self.is_associative and all(key.isdecimal() for key, _ in pairs):
             pairs.sort(key=lambda pair: int(pair[0]))
-        return Array(*zip(*pairs, strict=True), self.is_associative)  # type: ignore[call-arg]
+        keys, items = zip(*pairs, strict=True)
+        return self._replace(keys=keys, items=items)
 
     def without(self, key: str) -> "Array":
         kept = [at for at, each in enumerate(self.keys) if each != key]

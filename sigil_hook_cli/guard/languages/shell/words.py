@@ -99,7 +99,7 @@ class WordScanner(ABC):
         """Read up to the first character that means something to the caller."""
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise OverBudget(f"it is nested more than {MAX_NESTING} levels deep")
+            self.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
         quoted = quoting.escapes is not None
         pieces: list[Piece] = []
         while True:
@@ -237,7 +237,7 @@ class WordScanner(ABC):
     def _nested_dollar(self) -> list[Piece]:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise OverBudget(f"it is nested more than {MAX_NESTING} levels deep")
+            self.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
         pieces = self._after_dollar(True)
         self.depth -= 1
         return pieces
