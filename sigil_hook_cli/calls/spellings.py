@@ -3,6 +3,11 @@
 import os
 import re
 
+# What JavaScript trims and splits at, which is not quite what Python does.
+JS_SPACES = (
+    "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
 _STRAY_TAG = r"</arg_value>>+\Z"
 _OFFICE_TYPO = r"(?i)\.(doc|ppt|xls)x?c?odex\Z"
 

@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 
+from sigil_hook_cli.calls.globs import globs
 from sigil_hook_cli.calls.model import Part
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.effects import Effect, Kind, Unreadable
@@ -25,8 +26,11 @@ def effects_of(part: Part, paths: Resolver) -> list[Effect]:
         return [Effect(Kind.DELETE, intent["path"], recursive=paths.is_folder(intent["path"]))]
     if part.effect == "search":
         effects = [Effect(Kind.SEARCH, intent["path"], recursive=True)]
-        if (name := projection.get("glob")) and not name.startswith("!"):
-            effects.append(Effect(Kind.SEARCH, f"{intent['path']}/**/{name.removeprefix('**/')}"))
+        text = projection.get("glob", "")
+        for glob in globs(text) if part.tool_class == "Grep" else [text]:
+            if glob and not glob.startswith("!"):
+                name = glob.lstrip("/").removeprefix("**/")
+                effects.append(Effect(Kind.SEARCH, f"{intent['path']}/**/{name}"))
         return effects
     if part.effect == "fetch":
         url = intent.get("url", "")
