@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls import unlisted
+from sigil_hook_cli.calls.gather import gather
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Field, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.core.messages import quoted
@@ -33,7 +34,7 @@ class Classified(NamedTuple):
 def classify(
     use: ToolUse, manifest: Manifest, settings: Mapping[str, ToolSetting]
 ) -> list[Classified]:
-    """The classes that the call must pass as. An excluded tool has none."""
+    """The classes that the call must pass as. An excluded call has none."""
     if use.sender.is_intent:
         return [Classified(unlisted.intent_class(use, manifest))]
     name = use.name
@@ -69,6 +70,8 @@ def check_setting(tool: str, setting: ToolSetting, manifest: Manifest) -> str | 
     """What is wrong with a line of `[tools]`, if anything."""
     is_fixed = setting.tool_class in (EXCLUDED, GOVERNED) or not manifest.unlisted
     listed = manifest.tools.get(tool.lower() if manifest.unlisted else tool)
+    if listed and setting.tool_class == GOVERNED and not manifest.unlisted:
+        return None  # it says what is so, and may date from a version that did not list the tool
     if (listed and is_fixed) or tool in manifest.remote_tools:
         return f"the {manifest.name} manifest governs it, and settings cannot change that"
     if setting.tool_class == EXCLUDED and is_mcp_name(tool, manifest):
@@ -95,10 +98,13 @@ def _forms(classes: list[ToolClass], use: ToolUse) -> list[ToolClass]:
         if tool_class.when and all(use.input.get(key) == value for key, value in tool_class.when):
             return [tool_class]
     filled = [found for found in classes if not found.when and _is_filled(found, use)]
-    return filled or classes[:1]
+    # A call that fits no form is refused for what the first lacks, unless that one only gathers.
+    return filled or [first for first in classes[:1] if not first.gather]
 
 
 def _is_filled(tool_class: ToolClass, use: ToolUse) -> bool:
+    if tool_class.gather:
+        return bool(gather(use.input, tool_class))
     required = [field.name for field in tool_class.fields if field.required]
     required += filter(None, [tool_class.patch])
     if tool_class.sole and use.input.keys() != set(required):
@@ -137,7 +143,7 @@ def _class_from_setting(use: ToolUse, manifest: Manifest, setting: ToolSetting) 
         for field in tool_class.fields
     ]
     action = tool_class.action.replace("<name>", use.name.lower())
-    return tool_class._replace(action=action, fields=tuple(fields))
+    return tool_class._replace(action=action, fields=tuple(fields), gather=())
 
 
 def _source(field: Field, use: ToolUse, sources: dict[str, str]) -> str:

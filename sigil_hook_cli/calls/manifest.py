@@ -37,6 +37,9 @@ class ToolClass(NamedTuple):
     patch: str = ""  # the key of the input that holds patch text
     sole: bool = False  # an input with any other key does not have this class
     when: tuple[tuple[str, str], ...] = ()  # an input with these values has this class alone
+    gather: tuple[str, ...] = ()  # where the values of its one field stand; see gather.py
+    base: str = ""  # the key of the input that holds the folder where gathered paths start
+    needs: str = ""  # nothing is gathered unless the input fills in this key
 
 
 class Manifest(NamedTuple):
@@ -107,4 +110,7 @@ def _read_class(name: str, table: dict[str, Any]) -> ToolClass:
         patch=table.get("patch", ""),
         sole=table.get("sole", False),
         when=tuple(table.get("when", {}).items()),
+        gather=tuple(table.get("gather", [])),
+        base=table.get("base", ""),
+        needs=table.get("needs", ""),
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 from sigil_hook_cli.calls import mcp
 from sigil_hook_cli.calls.classify import Classified, field_value
+from sigil_hook_cli.calls.gather import gather
 from sigil_hook_cli.calls.intents import build_intents
 from sigil_hook_cli.calls.manifest import Field, Manifest
 from sigil_hook_cli.calls.model import Call, Part, ToolUse
@@ -37,8 +38,12 @@ def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: 
 
 
 def _urls(use: ToolUse, classes: list[Classified]) -> list[str]:
-    fields = [field for found in classes for field in found.tool_class.fields]
-    values = [field_value(use.input, field.name) for field in fields if field.role == "url"]
+    values = [
+        gather(use.input, form) if form.gather else field_value(use.input, field.name)
+        for form in (found.tool_class for found in classes)
+        for field in form.fields
+        if field.role == "url"
+    ]
     urls = [url for value in values for url in (value if isinstance(value, list) else [value])]
     return [url for url in urls if isinstance(url, str)]
 

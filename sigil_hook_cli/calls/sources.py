@@ -3,6 +3,7 @@
 import contextlib
 
 from sigil_hook_cli.calls import evm, mcp, patch
+from sigil_hook_cli.calls.gather import gather
 from sigil_hook_cli.calls.manifest import Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.formats import strict_json
@@ -21,6 +22,8 @@ def sources(use: ToolUse, tool_class: ToolClass, manifest: Manifest) -> list[Jso
         return [mcp.describe(use, manifest)]
     if tool_class.effect == "patch":
         return patch.changes(use.input.get(tool_class.patch))
+    if tool_class.gather:
+        return [{tool_class.fields[0].name: text} for text in gather(use.input, tool_class)]
     is_programs_tool = manifest.unlisted and not use.sender.is_intent
     inputs = _readings(use.input, tool_class) if is_programs_tool else [use.input]
     if tool_class.effect == "evm":

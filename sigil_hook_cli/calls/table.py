@@ -25,6 +25,8 @@ def render(manifest: Manifest) -> str:
         actions = " or ".join(dict.fromkeys(map(_action, classes)))
         fields = "; ".join(map(_fields, classes))
         kind = "governed" if classes else "excluded"
+        if classes and all(found.gather for found in classes):
+            kind = "governed if it names a file"
         rows.append([f"`{tool}`", kind, actions or "none", fields or "none"])
     mcp = manifest.classes[MCP]
     notes = [
