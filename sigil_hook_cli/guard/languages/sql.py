@@ -1,9 +1,9 @@
-"""Finds the SQL statements that throw data away."""
+"""Reads SQL, for the statements that throw data away."""
 
 import re
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import UNKNOWN
+from sigil_hook_cli.guard.model.text import UNKNOWN, plain
 from sigil_hook_cli.guard.programs.run import Run, Source
 
 _TOKEN = (
@@ -21,13 +21,14 @@ def read(run: Run, source: Source) -> str:
 
 
 def check_sql(run: Run, sql: str, made: set[str] | None = None) -> None:
-    """A table that the same text made, or rebuilds by renaming another, loses nothing.
+    """Note each statement that drops data.
 
-    `made` carries such tables from one text to the next.
+    A table that the same text made, or rebuilds by renaming another, loses nothing. `made` carries
+    such tables from one text to the next.
     """
     if not re.search(r"(?i)create|drop|truncate|delete", sql):
         return
-    statements = _statements(sql)
+    statements = _statements(plain(sql))
     spared = set() if made is None else made
     spared |= {words[-1] for words in statements if words[0] == "ALTER" and "RENAME" in words}
     for words in statements:

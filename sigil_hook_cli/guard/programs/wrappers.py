@@ -1,138 +1,151 @@
-"""Programs that run the command that follows them."""
+"""Programs that run the command that follows them, once."""
 
 import re
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
 
-from sigil_hook_cli.guard.model.budget import Unreadable
-from sigil_hook_cli.guard.model.text import UNKNOWN, is_known
+from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind
+from sigil_hook_cli.guard.model.process import Mount
+from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.run import Program, Run
-from sigil_hook_cli.guard.programs.system import manage_packages
-from sigil_hook_cli.guard.programs.verbs import split
+from sigil_hook_cli.guard.programs.wrapping import (
+    Wrapper,
+    assignments,
+    leading,
+    one_of,
+    read_until,
+    readings,
+)
 
-_ASSIGNMENT = re.compile(r"\w+=")
-_PACKAGE_VERBS = ("", "install", "link", "ls", "patch", "rm", "unlink")  # also names of programs
-
-
-@dataclass(frozen=True)
-class Wrapper:
-    takes_value: str = ""
-    skips: int = 0  # operands of its own that come before the command
-    folder: str = ""  # options that name the working folder
-    code: str = ""  # options whose value is shell text
-    joins: bool = False  # it hands its operands to a shell
-
-    def __call__(self, run: Run) -> str | None:
-        valued = f"{self.takes_value} {self.folder} {self.code}"
-        arguments = split(run.args, valued, in_order=True)
-        argv = arguments.operands[self.skips :]
-        if self.skips and argv and argv[0].startswith("-"):  # more options, after its own operand
-            more = split(argv, valued, in_order=True)
-            arguments, argv = more._replace(options=arguments.options + more.options), more.operands
-        cwd = next(iter(arguments.values(self.folder)), None)
-        if code := arguments.values(self.code):
-            return run.within(cwd).script(" ".join([code[-1], *argv]))
-        if self.joins:
-            return run.within(cwd).script(" ".join(argv))
-        variables = {}
-        start = 0
-        while start < len(argv) and (_ASSIGNMENT.match(argv[start]) or argv[start] == "-"):
-            name, _, value = argv[start].partition("=")
-            variables[name] = value
-            start += 1
-        if start == len(argv) and run.name in ("sudo", "doas"):  # it starts a shell
-            return run.script(run.stdin)
-        return run.within(cwd, variables).execute(argv[start:]) if start < len(argv) else None
+# -L, -P and -U are BSD's.
+_ENV = leading("""-i|--ignore-environment -0|--null -v|--debug -u|--unset= -C|--chdir= -a|--argv0=
+    -S|--split-string= --block-signal --default-signal --ignore-signal --list-signal-handling
+    -L= -P= -U=""")
+_CHROOT = leading("--groups= --userspec= --skip-chdir -u= -g= -G=")
+_HYPERFINE = Options("""-w|--warmup= -m|--min-runs= -M|--max-runs= -r|--runs= -s|--setup=
+    -p|--prepare= -c|--cleanup= -D|--parameter-step-size= -L|--parameter-list== --style= -S|--shell=
+    -u|--time-unit= --export-asciidoc= --export-csv= --export-json= --export-markdown=
+    --export-orgmode= --output= -n|--command-name=""")
 
 
-@dataclass(frozen=True)
-class Runner:
-    """A package manager, which runs a command only after certain words."""
-
-    verbs: str
-    takes_value: str = ""
-
-    def __call__(self, run: Run) -> str | None:
-        verb, *rest = split(run.args, self.takes_value, in_order=True).operands or [""]
-        if verb == "tool" and rest:
-            verb, *rest = rest
-        if verb in self.verbs.split():
-            rest = ["python"] if rest == ["-"] else rest
-            return Wrapper(self.takes_value)(run.with_args(rest))
-        manage_packages(run)
-        # `yarn prisma` and `pnpm prisma` run the program of that name.
-        is_short_form = run.name in ("pnpm", "yarn") and verb not in _PACKAGE_VERBS
-        return run.execute([verb, *rest]) if is_short_form else None
+def _env(run: Run) -> str | None:
+    first, rest = read_until(_ENV, run.args, "-S")
+    if text := first.last("-S"):
+        run = _changed_by(run, first._replace(operands=[]))[0]
+        return run.execute(["env", *_split_string(run, text), *rest])
+    outputs = []
+    for arguments in readings(_ENV, run.args):
+        changed, argv = _changed_by(run, arguments)
+        is_run = argv and not arguments.has("--help --version")
+        outputs.append(changed.execute(argv) if is_run else None)
+    return one_of(outputs)
 
 
-def _xargs(run: Run) -> str:
-    valued = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-lines"
-    arguments = split(run.args, valued + " -j --jobs", in_order=True)
-    argv, text = arguments.operands or ["echo"], run.stdin
-    for file in arguments.values("-a --arg-file"):
-        text = run.reads(file)
-    if ":::" in argv:
-        at = argv.index(":::")
-        argv, text = argv[:at], "\n".join(argv[at + 1 :])
-    # However many items an unknown input holds, it is not one.
-    items = [item if is_known(item) else item + "*" for item in (text or UNKNOWN).split()]
-    placeholders = [*arguments.values("-I -J"), *(["{}"] if arguments.has("-i --replace") else [])]
-    if run.name == "parallel":
-        code = " ".join(argv if "{}" in " ".join(argv) else [*argv, "{}"])
-        return "".join(run.script(code.replace("{}", shlex.quote(item))) for item in items)
-    if not placeholders:
-        return run.execute([*argv, *items], stdin="")
-    lines = [line.strip() for line in text.splitlines()] if is_known(text) else items
-    return "".join(run.execute(fill(argv, placeholders[0], line), stdin="") for line in lines)
+def _changed_by(run: Run, arguments: Arguments) -> tuple[Run, list[str]]:
+    """Return the run as `env` sets it up, and the command that it then starts."""
+    has_dash = arguments.operands[:1] == ["-"]
+    is_emptied = has_dash or arguments.has("-i")
+    assigned, argv = assignments(arguments.operands[has_dash:])
+    variables: dict[str, str | None] = dict.fromkeys(arguments.values("-u"))
+    if is_emptied:
+        variables["HOME"] = run.variable("HOME")  # programs find it without the variable too
+    return run.within(arguments.last("-C"), variables | assigned, inherits=not is_emptied), argv
 
 
-def _tmux(run: Run) -> None:
-    """What it starts runs apart, so nothing of its output comes back."""
-    verb, *rest = split(run.args, "-f -L -S", in_order=True).operands or [""]
-    if verb.startswith(("new", "split", "respawn")):
-        arguments = split(rest, "-c -e -F -l -n -s -t -x -y", in_order=True)
-        words, cwd = arguments.operands, next(iter(arguments.values("-c")), None)
-        run.within(cwd).script(words[0] if len(words) == 1 else shlex.join(words))
+def _split_string(run: Run, text: str) -> list[str]:
+    text = text.replace("\\_", " ")
+    try:
+        words = shlex.split(text)
+    except ValueError:
+        words = text.split()
+    return [re.sub(r"\$\{(\w+)\}", lambda name: run.variable(name[1]), word) for word in words]
 
 
-def fill(argv: Sequence[str], placeholder: str, value: str) -> list[str]:
-    if sum(word.count(placeholder) for word in argv) * len(value) > 2**24:
-        raise Unreadable("its arguments expand too far")
-    return [word.replace(placeholder, value) for word in argv]
+def _chroot(run: Run) -> str | None:
+    root, *argv = _CHROOT.read(run.args).operands or ["/"]
+    mounts = [Mount("/", run.path(root))]
+    inside = run.elsewhere(frozenset(Kind) - PATH_KINDS, "/", {"HOME": "/root"}, mounts)
+    return inside.execute(argv or ["sh"])
 
 
-_SUDO = "-C -g -h -p -r -R -t -T -u -U --group --host --prompt --user"
-_NODE = "-C -p -w --cwd --dir --filter --package --prefix --workspace"
-_UV = "-p --directory --env-file --extra --from --group --package --project --python --with"
+def _hyperfine(run: Run) -> None:
+    arguments = _HYPERFINE.read(run.args)
+    for code in [*arguments.values("-s -p"), *arguments.operands, *arguments.values("-c")]:
+        run.script(code)
+
+
+_PLAIN = Wrapper(leading())
+_TIME = Wrapper(
+    leading("-f|--format= -o|--output= -a|--append -p|--portability -v|--verbose -l -h")
+)
+_STRACE = """-e= -E|--env= -p|--attach= -u|--user= -b|--detach-on= -I|--interruptible= -a|--columns=
+    -P|--trace-path= -o|--output= -s|--string-limit= -X= -O= -S= -U= --trace= --signal= --status=
+    -f|--follow-forks -c -C -D -i -k -n -q -r -t -T -v -w -x -y -Y -z -Z"""
+_UNSHARE = """-R|--root= -w|--wd= -S|--setuid= -G|--setgid= --propagation= --setgroups= --map-user=
+    --map-users= --map-group= --map-groups= --monotonic= --boottime= -i|--ipc -m|--mount -n|--net
+    -p|--pid -u|--uts -U|--user -C|--cgroup -T|--time -f|--fork -r|--map-root-user -c"""
+_NSENTER = """-t|--target= -S|--setuid= -G|--setgid= -a|--all -F|--no-fork -m|--mount=? -u|--uts=?
+    -i|--ipc=? -n|--net=? -p|--pid=? -U|--user=? -C|--cgroup=? -T|--time=? -r|--root=? -w|--wd=?"""
+_SYSTEMD_RUN = """-u|--unit= -p|--property= --description= --slice= --service-type= --uid= --gid=
+    --nice= --working-directory= -E|--setenv= -H|--host= -M|--machine= --user --system --scope
+    -d|--same-dir -t|--pty -P|--pipe -q|--quiet --wait --no-block -G|--collect -r"""
+_XVFB = """-e|--error-file= -f|--auth-file= -n|--server-num= -p|--xauth-protocol= -s|--server-args=
+    -w|--wait= -a|--auto-servernum -l|--listen-tcp"""
+_RLWRAP = "-b= -C= -D= -e= -f= -g= -H= -l= -M= -O= -P= -q= -s= -S= -t= -w= -z= -a=? -m=? -p=?"
 
 PROGRAMS: dict[str, Program] = {
-    **dict.fromkeys(["busybox", "chronic", "nohup", "setsid", "unbuffer", "winpty"], Wrapper()),
-    **dict.fromkeys(["fakeroot", "pkexec", "proxychains", "torsocks", "unshare"], Wrapper()),
-    **dict.fromkeys(["bunx", "npx", "pnpx"], Wrapper(_NODE, code="-c --call")),
-    **dict.fromkeys(["gtimeout", "timeout"], Wrapper("-k -s --kill-after --signal", skips=1)),
-    **dict.fromkeys(["parallel", "xargs"], _xargs),
-    **dict.fromkeys(["hatch", "pdm", "pipenv", "pipx", "poetry", "rye"], Runner("run", "--spec")),
-    **dict.fromkeys(["conda", "mamba", "micromamba"], Runner("run", "-n -p --name --prefix")),
-    **dict.fromkeys(["npm", "pnpm", "yarn"], Runner("dlx exec x", _NODE)),
-    **dict.fromkeys(["chroot", "chrt", "taskset"], Wrapper(skips=1)),
-    **dict.fromkeys(["cross-env", "dotenv"], Wrapper("-e -f -v")),
-    **dict.fromkeys(["ltrace", "strace"], Wrapper("-e -o -p -s")),
-    "bundle": Runner("exec"),
-    "caffeinate": Wrapper("-t -w"),
-    "doas": Wrapper("-C -u"),
-    "env": Wrapper("-u --unset", folder="-C --chdir", code="-S --split-string"),
-    "flock": Wrapper("-E -w --timeout", skips=1, code="-c --command"),
-    "ionice": Wrapper("-c -n"),
-    "mise": Runner("exec x"),
-    "nice": Wrapper("-n --adjustment"),
-    "runuser": Wrapper("-g -u", code="-c --command"),
-    "screen": Wrapper("-c -p -S -t -T -X -Logfile"),
-    "stdbuf": Wrapper("-e -i -o"),
-    "sudo": Wrapper(_SUDO, folder="-D --chdir"),
-    "tmux": _tmux,
-    "uv": Runner("run", _UV),
-    "uvx": Wrapper(_UV),
-    "watch": Wrapper("-n --interval", joins=True),
-    "xvfb-run": Wrapper("-n -s --server-args"),
+    **dict.fromkeys(["busybox", "toybox", "nohup", "winpty", "catchsegv", "eatmydata"], _PLAIN),
+    **dict.fromkeys(["proxychains", "proxychains4"], Wrapper(leading("-f= -q"))),
+    "chronic": Wrapper(leading("-e -v"), is_silent=False),
+    "chroot": _chroot,
+    "chrt": Wrapper(
+        leading("""-T|--sched-runtime= -P|--sched-period= -D|--sched-deadline= -p|--pid -m|--max
+            -o|--other -f|--fifo -r|--rr -b|--batch -i|--idle -d|--deadline -R -a -v"""),
+        skips=1,
+        stops="-p -m",
+    ),
+    "cross-env": Wrapper(leading(), assigns=True),
+    "dbus-run-session": Wrapper(leading("--config-file= --dbus-daemon=")),
+    "entr": Wrapper(leading("-a -c -d -n -p -r -s -z"), is_silent=False),
+    "env": _env,
+    "fakeroot": Wrapper(leading("-l|--lib= --faked= -s= -i= -b= -u|--unknown-is-real")),
+    "faketime": Wrapper(leading("-p= --date-prog= -f -m --exclude-monotonic"), skips=1),
+    "firejail": _PLAIN,
+    "flock": Wrapper(
+        leading("""-c|--command= -E|--conflict-exit-code= -w|--wait|--timeout= -F|--no-fork
+            -e|-x|--exclusive -n|--nb|--nonblock -o|--close -s|--shared -u|--unlock --verbose"""),
+        skips=1,
+        code="-c",
+    ),
+    "hyperfine": _hyperfine,
+    "ionice": Wrapper(
+        leading("-c|--class= -n|--classdata= -p|--pid= -P|--pgid= -u|--uid= -t|--ignore"),
+        stops="-p -P -u",
+    ),
+    "ltrace": Wrapper(leading("-a= -A= -D= -e= -F= -l= -n= -o= -p= -s= -u= -w= -x= -c -f -S")),
+    # Its old form, `nice -5`, reads as a cluster of digits.
+    "nice": Wrapper(leading("-n|--adjustment= -0 -1 -2 -3 -4 -5 -6 -7 -8 -9")),
+    "nsenter": Wrapper(leading(_NSENTER)),
+    "numactl": Wrapper(leading("-i|--interleave= -m|--membind= -N|--cpunodebind= -C= -l -a")),
+    "prlimit": Wrapper(leading("-o|--output= -p|--pid="), stops="-p"),
+    "rlwrap": Wrapper(leading(_RLWRAP)),
+    "setpriv": Wrapper(leading("--reuid= --regid= --groups= --clear-groups --init-groups")),
+    "setsid": Wrapper(leading("-c|--ctty -f|--fork -w|--wait")),
+    "sshpass": Wrapper(leading("-p= -f= -d= -P= -e -v")),
+    "stdbuf": Wrapper(leading("-i|--input= -o|--output= -e|--error=")),
+    "strace": Wrapper(leading(_STRACE)),
+    "systemd-inhibit": Wrapper(leading("--what= --who= --why= --mode=")),
+    "systemd-run": Wrapper(
+        leading(_SYSTEMD_RUN), folder="--working-directory", sets="-E", is_silent=False
+    ),
+    "taskset": Wrapper(leading("-a|--all-tasks -c|--cpu-list -p|--pid"), skips=1, stops="-p"),
+    "time": _TIME,
+    "timeout": Wrapper(
+        leading("-k|--kill-after= -s|--signal= -p|--preserve-status -f|--foreground -v|--verbose"),
+        skips=1,
+    ),
+    "torsocks": Wrapper(leading("-u|--user= -p|--pass= -a|--address= -P|--port= -i -d -q")),
+    "unbuffer": Wrapper(leading("-p")),
+    "unshare": Wrapper(leading(_UNSHARE), folder="-w"),
+    "valgrind": Wrapper(leading("-q|--quiet -v|--verbose -s")),
+    "xvfb-run": Wrapper(leading(_XVFB)),
 }
