@@ -91,7 +91,8 @@ AWS = Transfers(
         --sse-c= --sse-c-key= --sse-kms-key-id= --storage-class= --content-type= --cache-control=
         --content-disposition= --content-encoding= --content-language= --expires= --metadata=
         --metadata-directive= --source-region= --page-size= --request-payer= --expected-size=
-        --website-redirect= --checksum-algorithm= --copy-props= --delete --recursive --dryrun""",
+        --website-redirect= --checksum-algorithm= --checksum-mode= --case-conflict= --copy-props=
+        --sse-c-copy-source= --sse-c-copy-source-key= --delete --recursive --dryrun""",
         abbreviates=True,
     ),
     group="s3",

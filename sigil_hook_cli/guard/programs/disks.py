@@ -36,7 +36,7 @@ class DiskTool:
 _FORMATTERS = "blkdiscard mkfs mkswap newfs nwipe scrub"
 _EXT = DiskTool(unless="-n", takes_value="-b= -d= -E= -i= -I= -L= -m= -N= -O= -t= -T= -U=")
 _FAT = DiskTool(takes_value="-n= -F= -i= -s= -S=")
-_LVM = verbs(Kind.WIPE_DISK, r"\S+", rehearses="-t --test --version")
+_LVM = verbs(Kind.WIPE_DISK, r"\S+", rehearses="-t -h --test --version")
 _SGDISK_CHANGES = """-d -n -N -o -z -Z -l --clear --delete --new --largest-new --zap --zap-all
     --load-backup"""
 
@@ -59,6 +59,7 @@ PROGRAMS: dict[str, Program] = {
     "badblocks": DiskTool("-w", takes_value="-i= -o= -t="),
     "cryptsetup": DiskTool("erase luksErase luksFormat", "--test-args", "-d|--key-file= --type="),
     "hdparm": DiskTool("--security-erase --security-erase-enhanced"),
+    "lvm": lambda run: run.execute(run.args),
     "mdadm": DiskTool("-C --create --zero-superblock"),
     "nvme": DiskTool("format sanitize"),
     "parted": DiskTool("mklabel mkpart mktable rm resizepart"),

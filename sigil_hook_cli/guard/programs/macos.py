@@ -117,6 +117,7 @@ def _osascript(run: Run) -> None:
 PROGRAMS: dict[str, Program] = {
     "arch": Wrapper(_ARCH, sets="-e", stops="-h"),
     "caffeinate": Wrapper(leading("-t= -w= -d -i -m -s -u")),
+    "command": Wrapper(leading("-p -v -V"), stops="-v -V"),  # there it is a program too
     "defaults": _defaults,
     "diskutil": verbs(
         Kind.WIPE_DISK,

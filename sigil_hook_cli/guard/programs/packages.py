@@ -23,17 +23,18 @@ UV_OPTIONS = """-p|--python= --directory= --project= --config-file= --cache-dir=
 _INSTALLER = Options(
     f"""{UV_OPTIONS} -r|--requirement|--requirements= -c|--constraint= -t|--target= --prefix=
     --root= --log= --proxy= --retries= --timeout= --trusted-host= --cert= --pip-args= --suffix=
-    --all --dry-run -h|--help""",
+    --all --prune --dry-run -h|--help""",
     abbreviates=True,
 )
 _CHANGES = frozenset({"install", "reinstall", "remove", "sync", "uninstall", "update", "upgrade"})
-_CHANGES_OF_ALL = ("reinstall-all", "uninstall-all", "upgrade-all")
+_CHANGES_OF_ALL = ("reinstall-all", "reset", "uninstall-all", "upgrade-all")
+_MAX_NAME = 512
 # A requirement, a wheel, a folder or a URL.
 _OURS = r"(?i)(?:.*[/=])?(?:sigil[-_.]?hook(?:[-_.]cli)?|sigil$)(?![-_]?[a-z])[^/]*/?"
 
 
 def _is_ours(requirement: str) -> bool:
-    name = plain(requirement).partition(" @")[0]
+    name = plain(requirement).partition(" @")[0][-_MAX_NAME:]
     return "sigil" in name.lower() and re.fullmatch(_OURS, name) is not None
 
 
@@ -57,8 +58,10 @@ def change_tools(run: Run) -> None:
     verb, names = _change_in(arguments)
     if verb in _CHANGES_OF_ALL:
         is_change = not any(map(_is_ours, run.args))  # only `--skip` names one
-    elif verb in ("inject", "uninject"):
+    elif verb in ("inject", "unexpose", "uninject"):
         is_change = any(map(_is_ours, names[:1]))
+    elif verb == "manifest":
+        is_change = arguments.has("--prune")  # it removes each tool that is not listed
     elif verb == "runpip":
         is_change = any(map(_is_ours, names[:1])) and bool(_CHANGES.intersection(names))
     else:

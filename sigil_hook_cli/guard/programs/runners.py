@@ -145,7 +145,7 @@ _CONDA = """-n|--name= -p|--prefix= -r|--root-prefix= --cwd= -a|--attach= -e|--e
     --no-capture-output --live-stream --clean-env -v"""
 _PIXI = _in_order("""-e|--environment= -m|--manifest-path= -w|--workspace= -s|--spec= --color=
     -n|--dry-run -x --frozen --locked --as-is --clean-env -q -v""")
-_PIPX_RUN = Wrapper(_in_order("--spec= --python= --pip-args= -i|--index-url= --no-cache -q"))
+_PIPX = _in_order("--spec= --python= --pip-args= -i|--index-url= --no-cache --global -q -v")
 
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(["bunx", "npx", "pnpx"], _NPX),
@@ -164,7 +164,11 @@ PROGRAMS: dict[str, Program] = {
     "nix-shell": _nix_shell,
     "npm": Runner(_NPM, dict.fromkeys(["exec", "x"], _npm_exec)),
     "nvm": _runs("exec", "--silent", skips=1),
-    "pipx": Runner(_in_order("--global -q -v"), {"run": _PIPX_RUN}, "", packages.change_tools),
+    "pipx": Runner(
+        _PIPX,
+        {"run": Wrapper(_PIPX), "exec": Wrapper(_PIPX, skips=1)},
+        otherwise=packages.change_tools,
+    ),
     "pixi": Runner(_PIXI, dict.fromkeys(["exec", "r", "run", "x"], _as_shell_text(_PIXI))),
     "pnpm": Runner(
         _PNPM, dict.fromkeys(["dlx", "exec"], _as_shell_text(_PNPM)), "-C", run_installed

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from sigil_hook_cli.guard.model.text import UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import Options
@@ -42,8 +43,8 @@ def _shell(run: Run) -> str | None:
 def _read_options(shell: str, args: Sequence[str]) -> tuple[set[str], list[str]]:
     """Return the options that are on, by Bash's letters, and the operands."""
     letters: set[str] = set()
-    words = iter(args)
-    for word in words:
+    words: Iterator[str] = iter(args)
+    while (word := next(words, None)) is not None:
         if word in ("-", "--"):
             break
         if not word.startswith(("-", "+")):
@@ -53,6 +54,8 @@ def _read_options(shell: str, args: Sequence[str]) -> tuple[set[str], list[str]]
         elif word.startswith("--"):
             letters.add("n" if word in ("--help", "--version") else _letter_of(word))
         else:
+            if shell == "zsh" and (attached := re.fullmatch(r"(.[^o]*o)(.+)", word)):
+                word, words = attached[1], chain([attached[2]], words)
             given = {_letter(shell, letter, words) for letter in word[1:]}
             letters = letters | given if word[0] == "-" else (letters - given) | (given & {"c"})
     return letters, list(words)
