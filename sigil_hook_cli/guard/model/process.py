@@ -254,7 +254,8 @@ def _through_mounts(
     """Yield each of the host's paths that a path inside a container reaches."""
     for mount in sorted(mounts, key=lambda each: -len(each.inside)):
         if is_within(path, mount.inside):
-            yield mount.outside + path[len(mount.inside.rstrip("/")) :], mount
+            below = path[len(mount.inside.rstrip("/")) :].rstrip("/")
+            yield mount.outside.rstrip("/") + below or "/", mount
             return  # the deepest mount hides those above it
         is_sweep = recursive or has_wildcard(path)
         if not is_known(path[:1]) or (is_sweep and patterns.may_hold(path, mount.inside)):
