@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from sigil_hook_cli.facts.git import has_ref
 from sigil_hook_cli.facts.installation import serves_only_us
 from sigil_hook_cli.facts.project import is_system_folder, worktrees_of
 
@@ -150,6 +151,10 @@ class Resolver:
                 return folder
             folder = posixpath.dirname(folder)
         return None
+
+    def has_ref(self, root: str, name: str) -> bool:
+        """Return whether the repository at `root` has a branch or a tag of that name."""
+        return self._ask("ref", f"{root} {name}", lambda _: has_ref(root, name), False)
 
     def _ask(self, question: str, path: str, read: Callable[[str], T], usual: T) -> T:
         key = f"{question} {path}"

@@ -13,6 +13,7 @@ An option that is not declared is taken for a switch.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from sigil_hook_cli.guard.model.text import is_exact
@@ -72,7 +73,7 @@ class Options:
 
     @cached_property
     def _declared(self) -> dict[str, _Option]:
-        declared = {}
+        declared: dict[str, _Option] = {}
         for entry in self._declaration.split():
             spellings, equals, rest = entry.partition("=")
             names = spellings.split("|")
@@ -89,11 +90,38 @@ class Options:
                 return Arguments(options, operands + rest, rest, self._declared)
             if not word.startswith("-") or word == "-":
                 operands += [word, *words] if self._in_order else [word]
-            elif word.startswith("--") or not self._clusters or self._is_whole(word):
-                self._read_long(word, words, options)
             else:
-                self._read_cluster(word, words, options)
+                self._read_option(word, words, options)
         return Arguments(options, operands, None, self._declared)
+
+    def in_sequence(self, args: Sequence[str]) -> list[tuple[str, str]]:
+        """Return options and operands as they follow one another. An operand's name is ""."""
+        found: list[tuple[str, str]] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                found += [("", operand) for operand in words]
+            elif not word.startswith("-") or word == "-":
+                found.append(("", word))
+            else:
+                self._read_option(word, words, found)
+        return found
+
+    def asks_for_help(self, args: Sequence[str]) -> bool:
+        """Return whether `--help` or `--version` comes before the first operand.
+
+        After an operand, the BSD programs of macOS take it for one more file and carry on.
+        """
+        if "--help" not in args and "--version" not in args:
+            return False
+        names = (name for name, _ in self.in_sequence(args))
+        return not {"--help", "--version"}.isdisjoint(takewhile(bool, names))
+
+    def _read_option(self, word: str, words: Iterator[str], options: list[tuple[str, str]]) -> None:
+        if word.startswith("--") or not self._clusters or self._is_whole(word):
+            self._read_long(word, words, options)
+        else:
+            self._read_cluster(word, words, options)
 
     def _is_whole(self, word: str) -> bool:
         """Return whether `word` is a long option with one dash, such as screen's `-Logfile`."""
@@ -130,14 +158,12 @@ class Options:
         return found.pop() if len(found) == 1 else None
 
 
+def gnu(declaration: str = "") -> Options:
+    """Return the options of a program that uses `getopt_long`, which takes abbreviations."""
+    return Options(declaration, abbreviates=True)
+
+
 def _value(option: _Option, words: Iterator[str]) -> str:
     if option.takes == "==":
         next(words, "")
     return next(words, "") if option.takes in ("=", "==") else ""
-
-
-def split(args: Sequence[str], takes_value: str = "", *, in_order: bool = False) -> Arguments:
-    """Read arguments for a row that declares only which of its options take a value."""
-    return Options(" ".join(f"{name}=" for name in takes_value.split()), in_order=in_order).read(
-        args
-    )

@@ -1,198 +1,222 @@
-"""git and gh: which of their commands lose work, rewrite a remote or show a file."""
+"""git: its own options, settings and aliases, and the commands that reach a remote."""
 
 import posixpath
 import re
-from collections.abc import Callable
+import shlex
+from collections.abc import Sequence
 
+from sigil_hook_cli.facts.paths import is_within
+from sigil_hook_cli.guard.model.budget import Unreadable
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, SOME, is_known, wild
-from sigil_hook_cli.guard.programs.arguments import Arguments, split
+from sigil_hook_cli.guard.model.text import UNKNOWN, plain
+from sigil_hook_cli.guard.programs import git_changes, git_queries
+from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.git_command import GitCommand, Subcommand, git_options
 from sigil_hook_cli.guard.programs.run import Program, Run
 
-_GLOBAL = "-C -c --git-dir --work-tree --namespace"
-_TAKES_VALUE = {
-    "checkout": "-b -B --orphan --conflict",
-    "clean": "-e --exclude",
-    "commit": "-m -F --message --file",
-    "diff": "-G -S -U",
-    "grep": "-A -B -C -e",
-    "log": "-G -n -S --author --grep",
-    "push": "-o --push-option --repo",
-    "rebase": "-x --exec --onto",
-    "restore": "-s --source",
-    "stash": "-m --message",
-    "switch": "-c -C",
-}
-_NO_CONTENT = "--stat --name-only --name-status --numstat --quiet -l -c"
+_GLOBAL = Options(
+    """-C= -c= --config-env= --git-dir= --work-tree= --namespace= --attr-source= --shallow-file=
+    --super-prefix= -h|--help -v|--version""",
+    in_order=True,
+)
+# What `git config` sets is remembered as the content of a file, under a name that no path has.
+_SAVED_SETTINGS = "git's settings"
+_MAX_SETTINGS = 32  # from the environment
+_MAX_ALIASES = 16
 
 
 def _git(run: Run) -> str | None:
-    options = split(run.args, _GLOBAL, in_order=True)
-    verb, *rest = options.operands or [""]
-    for setting in options.values("-c"):
-        if setting.startswith(f"alias.{verb}="):
-            alias = setting.partition("=")[2]
-            return run.script(" ".join([alias[1:] if alias[:1] == "!" else f"git {alias}", *rest]))
-    for folder in options.values("-C") + options.values("--work-tree"):
-        run = run.within(folder)
-    arguments = split(rest, _TAKES_VALUE.get(verb, ""))
-    if verb not in _VERBS or arguments.has("-h --help"):
+    own = _GLOBAL.read(run.args)
+    for _ in range(_MAX_ALIASES):
+        if not own.operands or own.has("-h -v"):
+            return None
+        name, *rest = own.operands
+        settings = _settings(run, own)
+        alias = None if name in _SUBCOMMANDS else settings.get(f"alias.{name.lower()}")
+        if alias is None:
+            return _follow(run, own, settings)
+        if alias.startswith("!"):
+            return _in_work_tree(run, own)[0].script(alias[1:] + ' "$@"' * bool(rest), own.operands)
+        expanded = _GLOBAL.read([*_words(alias), *rest])
+        own = expanded._replace(options=own.options + expanded.options)
+    raise Unreadable("its git aliases name one another too many times")
+
+
+def _follow(run: Run, own: Arguments, settings: dict[str, str]) -> str | None:
+    name, *rest = own.operands
+    if name not in _SUBCOMMANDS:
         return None
-    return _VERBS[verb](run.with_args(rest, f"git {verb}"), arguments)
+    subcommand = _SUBCOMMANDS[name]
+    arguments = subcommand.options.read(rest)
+    if arguments.has("--help" if name in ("grep", "ls-remote") else "-h --help"):
+        return None
+    run, git_dir = _in_work_tree(run, own)
+    run = run.with_args(rest, f"git {name}")
+    return subcommand.follow(GitCommand(run, arguments, settings, git_dir))
 
 
-def _discard_if(options: str, unless: str = "") -> Callable[[Run, Arguments], None]:
-    def check(run: Run, arguments: Arguments) -> None:
-        if arguments.has(options) and not arguments.has(unless):
-            run.does(Kind.DISCARD, ".")
-
-    return check
-
-
-def _clean(run: Run, arguments: Arguments) -> None:
-    if not arguments.has("-n -i --dry-run --interactive"):
-        run.does(Kind.DISCARD, ".")
+def _words(alias: str) -> list[str]:
+    try:
+        return shlex.split(alias)
+    except ValueError:  # git refuses it too
+        return []
 
 
-def _checkout(run: Run, arguments: Arguments) -> None:
-    paths = arguments.after_dashes
-    if paths is None:  # a lone word that is not known is a branch
-        names = arguments.operands
-        paths = [name for name in names[:1] if is_known(name)] + names[1:]
-        paths = [] if arguments.has("-b -B --orphan") else paths
-    if arguments.has("-f --force") and not arguments.after_dashes:
-        run.does(Kind.DISCARD, ".")
-    _restore_paths(run, arguments, paths)
+def _in_work_tree(run: Run, own: Arguments) -> tuple[Run, str | None]:
+    """Return the run in the folder where git works, and the repository if one is named."""
+    for folder in filter(None, own.values("-C")):
+        run = run.within(folder)
+    git_dir = own.last("--git-dir") or _variable(run, "GIT_DIR")
+    git_dir = git_dir and run.path(git_dir)
+    tree = own.last("--work-tree") or _variable(run, "GIT_WORK_TREE")
+    if tree and not is_within(run.path("."), run.path(tree)):
+        git_dir = git_dir or run.path(".git")
+        run = run.within(tree)
+    return run, git_dir or None
 
 
-def _restore(run: Run, arguments: Arguments) -> None:
-    if arguments.has("-W --worktree") or not arguments.has("-S --staged"):
-        _restore_paths(run, arguments, arguments.operands)
+def _variable(run: Run, name: str) -> str:
+    """Return a variable that the call sets. Those of git are taken to be unset otherwise."""
+    value = run.variable(name)
+    return "" if value == UNKNOWN else value
 
 
-def _restore_paths(run: Run, arguments: Arguments, pathspecs: list[str]) -> None:
-    """Named files may be restored; a folder, a pattern or an unknown list may not."""
-    if arguments.has("-p --patch"):
+def _settings(run: Run, own: Arguments) -> dict[str, str]:
+    """Return what the call sets: with `git config`, in the environment, and in options."""
+    saved = run.process.trace.files.contents(_SAVED_SETTINGS)[-1]
+    run.spend(len(saved) // 64)
+    entries = saved.split("\0")[1:]
+    count = _variable(run, "GIT_CONFIG_COUNT")
+    for at in range(min(int(count), _MAX_SETTINGS) if re.fullmatch("[0-9]{1,4}", count) else 0):
+        key, value = (run.variable(f"GIT_CONFIG_{part}_{at}") for part in ("KEY", "VALUE"))
+        entries.append(f"{key}={value}")
+    for option, entry in own.options:
+        if option == "--config-env":
+            key, _, variable = entry.rpartition("=")
+            entries.append(f"{key}={run.variable(variable)}")
+        elif option == "-c":
+            entries.append(entry if "=" in entry else f"{entry}=true")
+    return {key.lower(): value for key, _, value in (entry.partition("=") for entry in entries)}
+
+
+def _save_setting(run: Run, key: str, value: str) -> None:
+    files = run.process.trace.files
+    saved = files.contents(_SAVED_SETTINGS)[-1]
+    files.write(_SAVED_SETTINGS, f"{saved}\0{key}={value}", is_certain=True)
+
+
+_CONFIG_READS = "--list --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool"
+_CONFIG_EDITS = "--edit --unset --unset-all --remove-section --rename-section"
+_CONFIG = git_options(f"""-f|--file= -t|--type= --blob= --comment= --default=
+--url= --value= --global --name-only {_CONFIG_READS} {_CONFIG_EDITS}""")
+
+
+def _config(git: GitCommand) -> None:
+    run, arguments = git.run, git.arguments
+    verb, *operands = arguments.operands or ["list"]
+    if verb not in ("edit", "get", "list", "remove-section", "rename-section", "set", "unset"):
+        operands = arguments.operands  # the older form, in which options say what to do
+        verb = "set" if len(operands) > 1 and not arguments.has(f"-l {_CONFIG_READS}") else "get"
+    if arguments.has(f"-e {_CONFIG_EDITS}"):
+        verb = "edit"
+    variable = "GIT_CONFIG_GLOBAL" if arguments.has("--global") else "GIT_CONFIG"
+    file = arguments.last("-f") or _variable(run, variable)
+    if verb in ("get", "list"):
+        if file and not arguments.has("--name-only"):
+            run.reads(file)
         return
-    if arguments.has("--pathspec-from-file"):
-        run.does(Kind.DISCARD, ".")
-    for pathspec in pathspecs:
-        is_many = pathspec.startswith(":") or pathspec.endswith("/") or "*" in pathspec
-        is_many |= not is_known(pathspec) or posixpath.basename(pathspec) in (".", "..")
-        path = run.path(pathspec)
-        paths = run.process.trace.paths
-        if is_many or path == paths.project or paths.is_folder(path):
-            run.does(Kind.DISCARD, "." if pathspec.startswith(":") else pathspec)
-        else:
-            run.writes(pathspec)
+    if file and not run.path(file).endswith("/.git/config"):  # there, only the setting matters
+        run.writes(file)
+    if verb == "set" and len(operands) > 1:
+        _save_setting(run, operands[0], operands[1])
+        if operands[0].lower() == "core.hookspath":
+            run.does(Kind.PERSIST, "git config core.hooksPath")
 
 
-def _remove(run: Run, arguments: Arguments) -> None:
-    if not arguments.has("--cached -n --dry-run"):
-        for path in arguments.operands:
-            run.deletes(path, recursive=arguments.has("-r"))
+def _fetch(git: GitCommand) -> None:
+    for word in git.arguments.operands + git.arguments.values("--repo --remote"):
+        if remote := re.match(r"\w+://.+|[\w.-]+@[\w.-]+(?=:)", plain(word)):
+            git.run.does(Kind.FETCH, remote[0])
 
 
-def _stash(run: Run, arguments: Arguments) -> None:
-    if arguments.operands[:1] == ["clear"]:
-        run.does(Kind.DISCARD, ".")
+def _push(git: GitCommand) -> None:
+    _fetch(git)
+    arguments = git.arguments
+    remote, *refspecs = arguments.operands or [arguments.last("--repo") or ""]
+    is_forced = arguments.has("-f -d --force-with-lease --mirror --prune")
+    for key, value in git.settings.items():
+        section, _, name = key.rpartition(".")
+        if section.startswith("remote.") and remote.lower() in ("", UNKNOWN, section[7:]):
+            is_forced |= name == "mirror" and git.is_on(key, default=False)
+            is_forced |= name == "push" and _forces([value])
+    if (is_forced or _forces(refspecs)) and not arguments.has("-n"):
+        git.run.does(Kind.REWRITE_REMOTE, git.run.name)
 
 
-def _reflog(run: Run, arguments: Arguments) -> None:
-    if arguments.operands[:1] == ["expire"] and {"now", "all"} & {*arguments.values("--expire")}:
-        run.does(Kind.DISCARD, ".")
+def _forces(refspecs: Sequence[str]) -> bool:
+    """Return whether any refspec overwrites a branch, as `+a` does, or deletes one, as `:a`."""
+    return any(spec.startswith(("+", ":")) and spec != ":" for spec in refspecs)
 
 
-def _push(run: Run, arguments: Arguments) -> None:
-    _fetch(run, arguments)
-    forced = "-f -d --force --force-with-lease --delete --mirror --prune"
-    refspecs = arguments.operands[1:]
-    is_forced = arguments.has(forced) or any(re.match(r"\+|:.", spec) for spec in refspecs)
-    if is_forced and not arguments.has("-n --dry-run"):
-        run.does(Kind.REWRITE_REMOTE, run.name)
+def _clone(git: GitCommand) -> None:
+    _fetch(git)
+    source, *named = git.arguments.operands or [""]
+    name = re.split("[/:]", source.rstrip("/").removesuffix("/.git"))[-1].removesuffix(".git")
+    if git.arguments.has("--bare --mirror"):
+        git.run.process.make_folder(named[0] if named else f"{name}.git")
+    else:
+        git.run.process.make_folder(posixpath.join(named[0] if named else name, ".git"))
 
 
-def _fetch(run: Run, arguments: Arguments) -> None:
-    for word in arguments.operands:
-        if remote := re.match(r"\w+://.+|[\w.-]+@[\w.-]+(?=:)", word):
-            run.does(Kind.FETCH, remote[0])
+def _archive(git: GitCommand) -> None:
+    _fetch(git)
+    for file in git.arguments.values("--add-file"):
+        git.run.reads(file)
+    for file in git.arguments.values("-o"):
+        git.run.writes(file)
 
 
-def _config(run: Run, arguments: Arguments) -> None:
-    keys = [word.lower() for word in arguments.operands[:-1] if word != "get"]
-    if "core.hookspath" in keys and not arguments.has("--get --unset"):
-        run.does(Kind.PERSIST, "git config core.hooksPath")
+def _rebase(git: GitCommand) -> None:
+    for code in git.arguments.values("-x"):
+        git.run.script(code)
 
 
-def _show(run: Run, arguments: Arguments) -> str | None:
-    if arguments.has("--name-only"):
-        # Files in conflict are few, and choosing a side is how one resolves them.
-        return f"{SOME}\n" if "U" in arguments.values("--diff-filter") else "**\n"
-    if not arguments.has(_NO_CONTENT) and (run.name != "git log" or arguments.has("-p --patch")):
-        for word in arguments.operands[run.name == "git grep" and not arguments.has("-e") :]:
-            if not word.startswith((":!", ":^", ":(exclude")):
-                run.does(Kind.SEARCH, word.rpartition(":")[2])
-    return None
+_UP_TO_THE_COMMAND = Options(in_order=True)
 
 
-def _nested(run: Run, arguments: Arguments) -> None:
-    for code in arguments.values("-x --exec") if run.name == "git rebase" else []:
-        run.script(code)
-    if arguments.operands[:1] in (["foreach"], ["run"]):
-        words = run.args[run.args.index(arguments.operands[0]) + 1 :]
-        run.script(" ".join(split(words, in_order=True).operands))
+def _for_each(git: GitCommand) -> None:
+    """Follow the command of `submodule foreach` or `bisect run`."""
+    verb, *rest = git.arguments.operands or [""]
+    argv = _UP_TO_THE_COMMAND.read(rest).operands
+    if verb == "run":
+        git.run.execute(argv)
+    elif verb == "foreach" and argv:  # the first word is shell text, and the rest its arguments
+        git.run.script(argv[0] + ' "$@"' * (len(argv) > 1), argv)
 
 
-def _rev_parse(run: Run, arguments: Arguments) -> str | None:
-    project = run.process.trace.paths.project
-    if arguments.has("--show-toplevel"):
-        return project + "\n"
-    if arguments.has("--git-dir --git-common-dir --absolute-git-dir --git-path"):
-        return posixpath.join(project, ".git", *arguments.operands) + "\n"
-    return SOME + "\n"
+_TRANSPORT = """-j|--jobs= --depth= --filter= --server-option= --shallow-exclude= --shallow-since=
+--upload-pack="""
+_ARCHIVE = git_options("""-o|--output= --add-file= --add-virtual-file=
+--exec= --format= --mtime= --prefix= --remote=""")
+_CLONE = git_options(f"""{_TRANSPORT} --bare --mirror -b|--branch= -c|--config= -o|--origin= -u=
+--bundle-uri= --ref-format= --reference= --reference-if-able= --revision= --separate-git-dir=
+--template=""")
+_PUSH = git_options("""-f|--force -d|--delete -n|--dry-run --force-with-lease=? --force-if-includes
+--mirror --prune --progress --follow-tags -o|--push-option= --receive-pack|--exec= --repo=
+--recurse-submodules=""")
+_REBASE = git_options("""-x|--exec= -C= -s|--strategy= -S=? -r=? -X|--strategy-option= --onto=
+--trailer= --whitespace=""")
 
-
-def _list_files(run: Run, arguments: Arguments) -> str:
-    patterns = [f"**/{spec}" if "*" in spec else f"{spec}/**" for spec in arguments.operands]
-    return wild("".join(f"{pattern}\n" for pattern in patterns or ["**"]))
-
-
-_VERBS: dict[str, Callable[[Run, Arguments], str | None]] = {
-    **dict.fromkeys(["bisect", "rebase", "submodule"], _nested),
-    **dict.fromkeys(["blame", "cat-file", "diff", "grep", "log", "show"], _show),
-    **dict.fromkeys(["clone", "fetch", "ls-remote", "pull"], _fetch),
-    "checkout": _checkout,
-    "checkout-index": _discard_if("-a --all", unless="--prefix"),
-    "clean": _clean,
-    "config": _config,
-    "ls-files": _list_files,
-    "push": _push,
-    "read-tree": _discard_if("--reset"),
-    "reflog": _reflog,
-    "reset": _discard_if("--hard"),
-    "restore": _restore,
-    "rev-parse": _rev_parse,
-    "rm": _remove,
-    "stash": _stash,
-    "switch": _discard_if("-f --force --discard-changes"),
+_SUBCOMMANDS = {
+    **git_changes.SUBCOMMANDS,
+    **git_queries.SUBCOMMANDS,
+    **dict.fromkeys(["bisect", "submodule"], Subcommand(_UP_TO_THE_COMMAND, _for_each)),
+    **dict.fromkeys(["fetch", "ls-remote", "pull"], Subcommand(git_options(), _fetch)),
+    **dict.fromkeys(["push", "send-pack"], Subcommand(_PUSH, _push)),
+    "archive": Subcommand(_ARCHIVE, _archive),
+    "clone": Subcommand(_CLONE, _clone),
+    "config": Subcommand(_CONFIG, _config),
+    "rebase": Subcommand(_REBASE, _rebase),
 }
 
-
-def _gh(run: Run) -> str | None:
-    valued = "-b -d -f -F -H -q -R -t -X --body --body-file --field --input --jq --method --title"
-    arguments = split(run.args, valued)
-    command, operands = arguments.operands[:2], arguments.operands[2:]
-    files = arguments.values("--body-file --input")
-    if command in (["gist", "create"], ["release", "upload"], ["release", "create"]):
-        files += operands
-    for file in files:
-        run.reads(file)
-    if command == ["repo", "delete"] or (command == ["repo", "sync"] and arguments.has("--force")):
-        run.does(Kind.REWRITE_REMOTE, f"{run.name} {' '.join(command)}")
-    deletes = command[:1] == ["api"] and "DELETE" in map(str.upper, arguments.values("-X --method"))
-    if deletes and re.search(r"/git/refs/|^/?repos/[^/]+/[^/]+/?$", command[-1]):
-        run.does(Kind.REWRITE_REMOTE, f"{run.name} api")
-    return DOWNLOAD if command[:1] == ["api"] or command == ["gist", "view"] else None
-
-
-PROGRAMS: dict[str, Program] = {"gh": _gh, "git": _git, "glab": _gh}
+PROGRAMS: dict[str, Program] = {"git": _git}

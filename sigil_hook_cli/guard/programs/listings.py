@@ -1,139 +1,115 @@
 """Programs that print names, which the next program in a pipe may then act on."""
 
 import posixpath
-from collections.abc import Sequence
 
-from sigil_hook_cli.guard.model.text import SOME, is_known, wild
-from sigil_hook_cli.guard.programs.arguments import split
+from sigil_hook_cli.guard.model.text import (
+    SOME,
+    SOME_NAMES,
+    STAR,
+    UNKNOWN,
+    Rough,
+    has_wildcard,
+    is_exact,
+    is_known,
+)
+from sigil_hook_cli.guard.programs.arguments import gnu
+from sigil_hook_cli.guard.programs.on_disk import local_path
 from sigil_hook_cli.guard.programs.run import Program, Run
 
-_FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
-_FIND_NAMES = ("-name", "-iname", "-path", "-ipath", "-wholename")
-_FIND_NARROWS = ("-empty", "-regex", "-iregex", "-size", "-samefile", "-inum", "-xtype", "-lname")
-_FIND_AGES = ("-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-newer", "-newermt")
-
-
-def _find(run: Run) -> str:
-    words = [word for word in run.args if word not in ("-H", "-L", "-P", "-E")]
-    start = next((at for at, word in enumerate(words) if word[:1] in ("-", "(", "!")), len(words))
-    tests, commands = _split_actions(words[start:])
-    roots = words[:start] or ["."]
-    found = _found(roots, tests)
-    if "-delete" in tests:
-        before = tests[: tests.index("-delete")]  # it acts before any later test is made
-        is_narrowed = before[-1:] != ["-o"] and _found_names(before) != [""]
-        for path in found if is_narrowed else _found(roots, []):
-            run.deletes(path)
-    outputs = [
-        run.execute([w.replace("{}", path) for w in argv], stdin="")
-        for argv in commands
-        for path in found
-    ]
-    return "".join(outputs) if commands else "".join(f"{path}\n" for path in found)
-
-
-def _found(roots: list[str], tests: list[str]) -> list[str]:
-    if "-maxdepth 0" in " ".join(tests):
-        return roots
-    depth = "" if "-maxdepth 1" in " ".join(tests) else "**/"
-    names = _found_names(tests)
-    return [root + wild(f"/{depth}{name}" if name else "/**") for root in roots for name in names]
-
-
-def _split_actions(words: Sequence[str]) -> tuple[list[str], list[list[str]]]:
-    tests: list[str] = []
-    commands: list[list[str]] = []
-    current = tests
-    for word in words:
-        if current is tests and word in _FIND_ACTIONS:
-            commands.append(current := [])
-        elif current is not tests and (word == ";" or (word == "+" and current[-1:] == ["{}"])):
-            current = tests
-        else:
-            current.append(word)
-    return tests, commands
-
-
-def _found_names(tests: list[str]) -> list[str]:
-    """A pattern for each kind of name that the tests let through; "" for every name."""
-    if "-prune" in tests and "-o" in tests[tests.index("-prune") :]:
-        tests = tests[tests.index("-o", tests.index("-prune")) :]  # what came before is left out
-    names, is_narrowed, negated_depth, depth = [], False, None, 0
-    for before, word, after in zip(["", *tests], tests, [*tests[1:], ""], strict=False):
-        is_negated = before in ("!", "-not") or negated_depth is not None
-        if word == "(":
-            negated_depth = depth if is_negated and negated_depth is None else negated_depth
-            depth += 1
-        elif word == ")":
-            depth -= 1
-            negated_depth = None if negated_depth == depth else negated_depth
-        elif word in _FIND_NAMES and not is_negated:
-            name = after.removeprefix("./").removeprefix("*/")
-            names.append("" if name == "*" else name)
-        elif not is_negated:
-            is_narrowed |= word in (*_FIND_NARROWS, *_FIND_AGES) or (word, after) == ("-type", "l")
-    return names or [f"*{SOME}" if is_narrowed else ""]
-
-
-def _fd(run: Run) -> str:
-    actions = ("-x", "-X", "--exec", "--exec-batch")
-    at = next((at for at, word in enumerate(run.args) if word in actions), len(run.args))
-    arguments = split(run.args[:at], "-d -e -E -t --exclude --extension --max-depth --type")
-    pattern, *roots = arguments.operands or ["."]
-    is_narrowed = pattern not in (".", "", ".*") or arguments.has("-e --extension")
-    found = [f"{root}/**/*{SOME}" if is_narrowed else f"{root}/**" for root in roots or ["."]]
-    argv = [word for word in run.args[at + 1 :] if word != ";"]
-    for path in found if argv else []:
-        run.execute(
-            [w.replace("{}", path) for w in (argv if "{}" in argv else [*argv, "{}"])], stdin=""
-        )
-    return "".join(f"{path}\n" for path in found)
+# -I, -T and -w take a value only in GNU's ls, and -D only in BSD's.
+_LS = gnu("""-d|--directory --block-size= --format= --hide= -I|--ignore= --indicator-style=
+--quoting-style= --sort= --tabsize= --time= --time-style= --width=""")
+_MKTEMP = gnu("-d|--directory -u|--dry-run -p= --tmpdir=? --suffix=")
+_BASENAME = gnu("-a|--multiple -s|--suffix=")
+_DIRNAME = gnu()
+_REALPATH = gnu("-s|--strip|--no-symlinks --relative-to= --relative-base=")
+_MAX_TEMP_NAMES = 8
 
 
 def _ls(run: Run) -> str:
-    arguments = split(run.args)
-    # Of a folder it prints the bare names inside; of a pattern, the paths that match.
-    names = [
-        name if "*" in name or arguments.has("-d") else "*" if name in (".", "./") else f"*{SOME}"
-        for name in arguments.operands or ["."]
-    ]
-    return "".join(f"{name}\n" for name in names)
+    arguments = _LS.read(run.args)
+    lines = []
+    for name in arguments.operands or ["."]:
+        if has_wildcard(name) or arguments.has("-d"):
+            lines.append(name)
+        else:  # the bare names inside, which are all of the working folder's only if it is that one
+            lines.append(STAR if run.path(name) == run.path(".") else SOME_NAMES)
+    return Rough("".join(f"{line}\n" for line in lines))
 
 
-def _mktemp(run: Run) -> str:
-    arguments = split(run.args, "-p --suffix")
+def _mktemp(run: Run) -> str | None:
+    if _MKTEMP.asks_for_help(run.args):
+        return None
+    arguments = _MKTEMP.read(run.args)
     template = next(iter(arguments.operands), "")
-    folder = next(filter(None, arguments.values("-p --tmpdir")), "")
-    if not folder and (not template or arguments.has("-t --tmpdir")):
-        folder = run.variable("TMPDIR")
-    return posixpath.join(folder, template.rstrip("X") + SOME) + "\n"
+    folder = arguments.last("-p --tmpdir") or ""
+    if not folder and (not template or arguments.has("-p -t --tmpdir")):
+        folder = run.variable("TMPDIR") or "/tmp"
+    start = posixpath.join(folder, (template or "tmp.").rstrip("X") + SOME)
+    path = _unused(run, start) + (arguments.last("--suffix") or "")
+    if arguments.has("-d") and not arguments.has("-u"):
+        run.process.make_folder(path)
+    return path + "\n"
 
 
-def _basename(run: Run) -> str:
-    path = next(iter(split(run.args, "-s").operands), "")
-    name = posixpath.basename(path.rstrip("/"))
-    return (name if is_known(name) and len(run.args) == 1 else SOME) + "\n"
+def _unused(run: Run, start: str) -> str:
+    """Return a name that tells this temporary file from those that the call already uses."""
+    files = run.process.trace.files
+    for name in (start, *(f"{start}{number}" for number in range(2, _MAX_TEMP_NAMES))):
+        path = run.path(name)
+        if files.has_folder(path) is None and files.contents(path) == (UNKNOWN,):
+            break
+    return name
+
+
+def _basename(run: Run) -> str | None:
+    arguments = _BASENAME.read(run.args)
+    paths, suffix = arguments.operands, arguments.last("-s") or ""
+    if not paths or arguments.has("--help --version"):
+        return None
+    if len(paths) == 2 and not arguments.has("-a -s"):
+        paths, suffix = paths[:1], paths[1]
+    return "".join(_last_name(path, suffix) + "\n" for path in paths)
+
+
+def _last_name(path: str, suffix: str) -> str:
+    name = posixpath.basename(path.rstrip("/")) or path[:1]
+    if not is_known(name) or (suffix and not is_exact(name + suffix)):
+        return SOME
+    return name.removesuffix(suffix) or name
 
 
 def _dirname(run: Run) -> str | None:
-    path = next(iter(split(run.args).operands), "")
-    if not is_known(posixpath.basename(path)):
+    arguments = _DIRNAME.read(run.args)
+    paths = [path.rstrip("/") or path[:1] for path in arguments.operands]
+    if not paths or not all(is_known(posixpath.basename(path)) for path in paths):
         return None
-    return (posixpath.dirname(run.path(path) if path == "~" else path.rstrip("/")) or ".") + "\n"
+    return "".join((posixpath.dirname(path) or ".") + "\n" for path in paths)
 
 
 def _realpath(run: Run) -> str:
-    return "".join(run.path(path) + "\n" for path in split(run.args).operands)
+    """Print where each path leads. It is rough, since the real output may be relative, or none."""
+    arguments, trace = _REALPATH.read(run.args), run.process.trace
+    lines = []
+    for name in arguments.operands:
+        path = run.path(name)
+        if not arguments.has("-s"):
+            path = trace.files.through_links(path)
+            path = trace.paths.real(path) if local_path(run, path) else path
+        lines.append(f"{path}\n")
+    return Rough("".join(lines))
+
+
+def _some_word(run: Run) -> str:
+    return Rough(f"{SOME}\n")
 
 
 PROGRAMS: dict[str, Program] = {
-    **dict.fromkeys(["find", "gfind"], _find),
-    **dict.fromkeys(["fd", "fdfind"], _fd),
+    **dict.fromkeys(["date", "hostname", "id", "nproc", "seq", "uname", "uuidgen"], _some_word),
     **dict.fromkeys(["readlink", "realpath"], _realpath),
-    **dict.fromkeys(["date", "hostname", "id", "nproc", "seq", "uname", "uuidgen"], lambda _: SOME),
     "basename": _basename,
     "dirname": _dirname,
     "ls": _ls,
     "mktemp": _mktemp,
-    "whoami": lambda run: run.variable("USER") + "\n",
+    "whoami": lambda run: Rough((run.variable("USER") or SOME) + "\n"),
 }

@@ -1,147 +1,181 @@
-"""Programs that fetch from the network or send to it."""
+"""Programs that connect to another machine, to run commands there or to exchange files."""
 
 import posixpath
 import re
-from collections.abc import Iterable
 
 from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN
-from sigil_hook_cli.guard.programs.arguments import split
-from sigil_hook_cli.guard.programs.files import copy
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, plain
+from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.copies import Destination, copy
 from sigil_hook_cli.guard.programs.run import Program, Run
 
-_CURL_DATA = "-d -F -H --data --data-ascii --data-binary --data-urlencode --form --header --json"
-_CURL = f"""{_CURL_DATA} -A -b -c -C -D -e -E -K -m -o -r -T -u -U -w -x -X -y -Y --cacert --cert
---config --connect-timeout --cookie --cookie-jar --data-raw --dump-header --key --max-time --output
---output-dir --proto --proxy --referer --request --resolve --retry --retry-delay --upload-file
---url --user --user-agent --write-out"""
-_WGET = """-a -i -o -O -P -t -T -U --body-file --directory-prefix --header --output-document
---post-data --post-file --timeout --tries --user-agent"""
-_SSH = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W"
-_RSYNC = "-e -f --chmod --exclude --exclude-from --filter --include --rsh"
-_REMOTE_PATH = re.compile(r"(?:\w+://)?(?:[^/@:]+@)?([^/:]+):")
+# That machine's files are not this project, except that losing them wholesale is as bad.
+_MATTERS_THERE = frozenset(Kind) - PATH_KINDS - {Kind.PERSIST} | {Kind.DELETE}
+_REMOTE_PATH = r"(?:\w+://)?(?:[^/@:]+@)?(\[[^/\]]+\]|[^/:]+):(.*)"
+
+_SSH = Options(
+    "-b= -B= -c= -D= -e= -E= -F= -i= -I= -J= -l= -L= -m= -o= -O= -p= -P= -Q= -R= -S= -w= -W=",
+    in_order=True,
+)
 
 
-def _curl(run: Run) -> str:
-    arguments = split(run.args, _CURL)
-    urls = arguments.operands + arguments.values("--url")
-    attached = [
-        re.search(r"(?:^|^[\w\[\].-]*=?)[@<]([^;]+)", v) for v in arguments.values(_CURL_DATA)
-    ]
-    for file in [*arguments.values("-T --upload-file"), *(found[1] for found in attached if found)]:
-        run.reads(file)
-    folder = next(iter(arguments.values("--output-dir")), "")
-    files = arguments.values("-o --output")
-    if arguments.has("-O --remote-name --remote-name-all"):
-        files += map(_file_name, urls)
-    return _download(run, urls, [posixpath.join(folder, file) for file in files] or ["-"])
+def _ssh(run: Run) -> None:
+    before = _SSH.read(run.args)
+    host, *rest = before.operands or [""]
+    after = _SSH.read(rest)  # more options may follow the host
+    arguments = after._replace(options=before.options + after.options)
+    if not host or arguments.has("-G -Q -V"):
+        return
+    run.does(Kind.FETCH, host)
+    for file in arguments.values("-E"):
+        run.writes(file)
+    settings = _settings(arguments)
+    for name in ("proxycommand", "localcommand"):
+        if name in settings:
+            run.script(settings[name])
+    code = " ".join(arguments.operands) or settings.get("remotecommand") or run.stdin
+    if code and not arguments.has("-N -O -W"):
+        paths = run.process.trace.paths
+        variables = {"HOME": paths.home, "USER": posixpath.basename(paths.home), "PATH": UNKNOWN}
+        run.elsewhere(_MATTERS_THERE, paths.project, variables).script(code)
 
 
-def _wget(run: Run) -> str:
-    arguments = split(run.args, _WGET)
-    for file in arguments.values("--post-file --body-file"):
-        run.reads(file)
-    folder = next(iter(arguments.values("-P --directory-prefix")), "")
-    named = [posixpath.join(folder, _file_name(url)) for url in arguments.operands]
-    return _download(run, arguments.operands, arguments.values("-O --output-document") or named)
+def _settings(arguments: Arguments) -> dict[str, str]:
+    """Return what ssh is given with -o. The first value of a setting is the one that counts."""
+    found = (re.match(r"(?s)(\w+)[\s=]+(.*)", value) for value in reversed(arguments.values("-o")))
+    return {setting[1].lower(): setting[2] for setting in found if setting}
 
 
-def _httpie(run: Run) -> str:
-    arguments = split(run.args, "-a -o --auth --output")
-    url, *items = [word for word in arguments.operands if not word.isupper()] or [""]
-    for item in items:
-        if attached := re.match(r"[\w.-]*:?=?@([^;]+)", item):
-            run.reads(attached[1])
-    return _download(run, [url], arguments.values("-o --output") or ["-"])
+_SCP = Options("-c= -D= -F= -i= -J= -l= -o= -P= -S= -X=")
+_RSYNC = Options(
+    """-a|--archive -r|--recursive -d|--dirs -R|--relative -n|--dry-run -V|--version
+    --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded
+    --remove-source-files|--remove-sent-files -e|--rsh= -f|--filter= -B|--block-size=
+    -M|--remote-option= -T|--temp-dir= -@|--modify-window= --address= --backup-dir= --bwlimit=
+    --checksum-choice|--cc= --checksum-seed= --chmod= --chown= --compare-dest= --config=
+    --compress-choice|--zc= --compress-level|--zl= --compress-threads= --confine-root= --contimeout=
+    --copy-as= --copy-dest= --debug= --early-input= --exclude= --exclude-from= --files-from=
+    --groupmap= --iconv= --include= --include-from= --info= --link-dest= --log-file=
+    --log-file-format= --max-alloc= --max-delete= --max-size= --min-size= --only-write-batch=
+    --out-format= --outbuf= --partial-dir= --password-file= --port= --protocol= --read-batch=
+    --rsync-path= --skip-compress= --sockopts= --stderr= --stop-after= --stop-at= --suffix=
+    --timeout= --usermap= --write-batch=""",
+    negates=True,
+)
 
 
-def _download(run: Run, urls: Iterable[str], files: list[str]) -> str:
-    for url in urls:
-        if url.startswith("file://"):
-            run.reads(url.removeprefix("file://"))
+def _scp(run: Run) -> None:
+    arguments = _SCP.read(run.args)
+    if len(arguments.operands) > 1:
+        *sources, target = arguments.operands
+        _transfer(run, sources, Destination.of(run, target, sources), arguments.has("-r"))
+
+
+def _rsync(run: Run) -> None:
+    arguments = _RSYNC.read(run.args)
+    if len(arguments.operands) < 2 or arguments.has("-n -V --help --list-only"):
+        return
+    *sources, target = arguments.operands
+    # It copies what is in "folder/", and without the slash the folder itself.
+    sources = [source + "." if source.endswith("/") else source for source in sources]
+    recursive = arguments.has("-a -r")
+    destination = Destination.of(run, target, sources)._replace(keeps_parents=arguments.has("-R"))
+    _transfer(run, sources, destination, recursive)
+    for file in arguments.values("--log-file"):
+        run.writes(file)
+    deletes = arguments.has("--delete") and arguments.last("--max-delete") != "0"
+    for source in sources:
+        remote = re.match(_REMOTE_PATH, source)
+        if not remote and arguments.has("--remove-source-files"):
+            run.does(Kind.MOVE, source, recursive=recursive)
+        if deletes and not re.match(_REMOTE_PATH, target):
+            mirror = destination.places(remote[2] if remote else source)[0]
+            run.deletes(posixpath.normpath(mirror), recursive=True)
+            run.process.make_folder(mirror)  # it is emptied, but stays
+
+
+def _transfer(run: Run, sources: list[str], destination: Destination, recursive: bool) -> None:
+    """Note a copy in which either end may be on another machine."""
+    if remote_end := re.match(_REMOTE_PATH, destination.path):
+        run.does(Kind.FETCH, plain(remote_end[1]))
+    for source in sources:
+        remote = re.match(_REMOTE_PATH, source)
+        if remote:
+            run.does(Kind.FETCH, plain(remote[1]))
+            for place in [] if remote_end else destination.places(remote[2]):
+                run.writes(place)
+        elif remote_end:
+            run.reads(source, recursive=recursive)
         else:
-            run.does(Kind.FETCH, url)
-    for file in files:
-        if file != "-":
-            run.writes(file, DOWNLOAD)
-    return DOWNLOAD if {"-", "/dev/stdout"} & {*files} else ""
+            copy(run, source, destination, recursive=recursive)
 
 
-def _file_name(url: str) -> str:
-    return posixpath.basename(re.split("[?#]", url)[0]) or "index.html"
+_NETCAT = Options("""-c|--sh-exec= -e|--exec= --lua-exec= -o|--output|--hex-dump= -l|--listen -g=
+-G= -i|--idle-timeout= -I= -m|--max-conns= -M= -O= -p|--source-port= -P= -q= -s|--source= -T= -V=
+-w|--wait= -W= -x= -X= --allow= --allowfile= --delay= --deny= --denyfile= --proxy= --proxy-auth=
+--proxy-dns= --proxy-type= --ssl-alpn= --ssl-cert= --ssl-ciphers= --ssl-key= --ssl-servername=
+--ssl-trustfile= -h|--help""")
 
 
-def _netcat(run: Run) -> str:
-    arguments = split(run.args, "-c -e -i -p -q -s -w")
-    for host in arguments.operands[:1]:
+def _netcat(run: Run) -> str | None:
+    arguments = _NETCAT.read(run.args)
+    if arguments.has("-h --version"):
+        return None
+    for host in [] if arguments.has("-l") else arguments.operands[:1]:
         run.does(Kind.FETCH, host)
-    if arguments.has("-c -e"):
+    for file in arguments.values("-o"):
+        run.writes(file, DOWNLOAD)
+    if arguments.has("-c -e --lua-exec"):
         run.does(Kind.RUN_DOWNLOAD, run.name)
     return DOWNLOAD
 
 
-def _ssh(run: Run) -> str:
-    host, *command = split(run.args, _SSH, in_order=True).operands or [""]
-    run.does(Kind.FETCH, host)
-    code = " ".join(split(command, _SSH, in_order=True).operands) or run.stdin
-    # That machine's files are not this project, except that losing them wholesale is as bad.
-    keeps = frozenset(Kind) - PATH_KINDS - {Kind.PERSIST} | {Kind.DELETE}
-    run.elsewhere(keeps, run.process.trace.paths.project, {}).script(code)
-    return UNKNOWN
+_TELNET = Options("-b= -e= -l= -n= -S= -X=")
 
 
-def _transfer(run: Run) -> None:
-    arguments = split(run.args, _RSYNC if run.name == "rsync" else "-c -F -i -J -l -o -P -S")
-    if len(arguments.operands) < 2 or (run.name == "rsync" and arguments.has("-n --dry-run")):
-        return
-    *sources, target = arguments.operands
-    for remote in filter(None, map(_REMOTE_PATH.match, arguments.operands)):
-        run.does(Kind.FETCH, remote[1])
-    local = [source for source in sources if not _REMOTE_PATH.match(source)]
-    recursive = arguments.has("-a -r --archive --recursive")
-    for source in local if arguments.has("--remove-source-files") else []:
-        run.does(Kind.MOVE, source, recursive=recursive)
-    if _REMOTE_PATH.match(target):
-        for source in local:
-            run.reads(source, recursive=recursive)
-        return
-    # rsync copies the contents of "folder/", and the folder itself without the slash.
-    copy(
-        run,
-        [re.sub("/$", "/.", path) for path in local],
-        target,
-        recursive=recursive,
-        kind=Kind.READ,
-    )
-    if local != sources:
-        run.writes(target)
-    if any(name.startswith("--del") for name, _ in arguments.options):
-        for source in sources:
-            run.deletes(posixpath.join(target, posixpath.basename(source)), recursive=True)
+def _telnet(run: Run) -> str:
+    for host in _TELNET.read(run.args).operands[:1]:
+        run.does(Kind.FETCH, host)
+    return DOWNLOAD
 
 
 def _socat(run: Run) -> str:
-    for address in split(run.args).operands:
-        kind, _, rest = address.partition(",")[0].partition(":")
-        if kind.upper() in ("FILE", "GOPEN", "OPEN"):
+    addresses = [word for word in run.args if word == "-" or not word.startswith("-")][-2:]
+    # With -u the data flows only from the first address, and with -U only to it.
+    receiver = 1 if "-u" in run.args else 0 if "-U" in run.args else None
+    for at, address in enumerate(addresses):
+        kind, colon, rest = address.partition(",")[0].partition(":")
+        if "/" in kind and not colon:  # a bare path
+            kind, rest = "GOPEN", kind
+        kind = kind.upper()
+        if kind in ("CREAT", "CREATE") or (kind in ("FILE", "GOPEN", "OPEN") and at == receiver):
+            run.writes(rest, DOWNLOAD)
+        elif kind in ("FILE", "GOPEN", "OPEN"):
             run.reads(rest)
-        elif kind.upper().startswith(("TCP", "UDP", "OPENSSL")):
+        elif kind.startswith(("TCP", "UDP", "OPENSSL", "SSL")):
             run.does(Kind.FETCH, rest)
     return DOWNLOAD
 
 
+_MAIL = Options("-a|-A|--attach= -b= -c= -r= -s|--subject= -u=")
+_MUTT = Options("-a|-H|-i= -A= -b= -c= -d= -e= -f= -F= -m= -Q= -s=")
+
+
 def _mail(run: Run) -> None:
-    for file in split(run.args, "-a -A -s").values("-a -A"):
+    arguments = (_MUTT if run.name == "mutt" else _MAIL).read(run.args)
+    files = arguments.values("-a")
+    if files and arguments.after_dashes:  # mutt attaches all that stands before the "--"
+        files += arguments.operands[: -len(arguments.after_dashes)]
+    for file in files:
         run.reads(file)
 
 
 PROGRAMS: dict[str, Program] = {
-    **dict.fromkeys(["http", "https", "xh"], _httpie),
-    **dict.fromkeys(["nc", "ncat", "netcat", "telnet"], _netcat),
-    **dict.fromkeys(["rsync", "scp"], _transfer),
-    **dict.fromkeys(["aria2c", "wget"], _wget),
-    **dict.fromkeys(["curl", "fetch"], _curl),
     **dict.fromkeys(["mail", "mailx", "mutt"], _mail),
+    **dict.fromkeys(["nc", "ncat", "netcat"], _netcat),
+    "rsync": _rsync,
+    "scp": _scp,
     "socat": _socat,
     "ssh": _ssh,
+    "telnet": _telnet,
 }

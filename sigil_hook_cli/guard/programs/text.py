@@ -1,166 +1,201 @@
-"""Programs that read files and print them, filter them or edit them in place."""
+"""Programs that read files and print them, filter them or open them for editing."""
 
 import base64
-import binascii
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, SOME, UNKNOWN, Rough, is_known
-from sigil_hook_cli.guard.programs.arguments import Arguments, split
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough, is_exact, unmarked
+from sigil_hook_cli.guard.programs.arguments import Options, gnu
 from sigil_hook_cli.guard.programs.run import Program, Run
 
-
-@dataclass(frozen=True)
-class Reader:
-    takes_value: str = ""
-    passes: bool = False  # what it prints is its input, or lines of it
-    script: str = ""  # its first operand is a program, unless one of these options gives that
-    writes: str = ""  # options that name an output file
-    reads: str = ""  # options that name an input file
-    in_place: str = ""  # options that make it rewrite its files
-
-    def __call__(self, run: Run) -> str | None:
-        valued = f"{self.takes_value} {self.script} {self.writes} {self.reads}"
-        arguments = split(run.args, valued)
-        files = arguments.operands
-        if arguments.has(self.in_place):
-            files = list(filter(None, files))  # BSD's `sed -i ''`
-        if self.script and not arguments.has(self.script):
-            files = files[1:]
-        if arguments.has(self.in_place):
-            for file in files:
-                run.writes(file)
-            return ""
-        for file in arguments.values(self.reads):
-            run.reads(file)
-        text = input_of(run, files)
-        output = text if self.passes else DOWNLOAD if DOWNLOAD in text else UNKNOWN
-        for file in arguments.values(self.writes):
-            run.writes(file, output)
-        return Rough(output)
+_STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 
 
 def input_of(run: Run, files: Sequence[str]) -> str:
-    stdin = ("-", "/dev/stdin")
-    return "".join(run.stdin if file in stdin else run.reads(file) for file in files or "-")
+    """Note that `files` are read, and return their contents. With none, return standard input."""
+    return "".join(run.stdin if file in _STDIN else run.reads(file) for file in files or "-")
 
 
-def some_of(names: str) -> str:
-    """A list of paths after a filter: no longer every name that a bare wildcard stands for."""
-    names = re.sub(r"\*\*$", f"**/*{SOME}", names, flags=re.MULTILINE)
-    return re.sub(r"(?<![^/\n])\*$", f"*{SOME}", names, flags=re.MULTILINE)
+def made_from(text: str) -> str:
+    """Return what stands for output that is computed from `text`. A download stays one."""
+    return DOWNLOAD if DOWNLOAD in text else UNKNOWN
 
 
-def _grep(run: Run) -> str | None:
-    valued = "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count"
-    valued += " --after-context --before-context --context"
-    is_grep = run.name.endswith("grep")
-    if not is_grep:
-        valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --replace"
-        valued += " --color --max-columns --max-depth --max-filesize --sort --threads"
-    arguments = split(run.args, valued)
-    has_pattern = arguments.has("-e -f --regexp --file --files")
-    places = arguments.operands if has_pattern else arguments.operands[1:]
-    is_recursive = arguments.has("-r -R --recursive") if is_grep else bool(places or not run.stdin)
-    if arguments.has("-l -L --files-with-matches --files-without-match --files"):
-        below = "/**" if is_recursive else ""
-        return some_of("".join(f"{place}{below}\n" for place in places or ["."]))
-    if arguments.has("-q -c --quiet --silent --count"):
-        return SOME
-    if is_recursive:
-        _search(run, places or ["."], arguments)
-        return None
-    text = input_of(run, places)
-    return text if arguments.has("-v --invert-match") else some_of(text)
+@dataclass(frozen=True)
+class Prints:
+    """A program that prints what is in the files that it is given, or in its input."""
+
+    options: Options
+    passes: bool = False  # what it prints is its input, or lines of it
+    writes: str = ""  # options that name an output file
+    has_output_operand: bool = False  # a second operand names the output file
+
+    def __call__(self, run: Run) -> str | None:
+        if self.options.asks_for_help(run.args):
+            return None
+        arguments = self.options.read(run.args)
+        files, outputs = arguments.operands, arguments.values(self.writes)
+        if self.has_output_operand:
+            files, outputs = files[:1], files[1:2]
+        text = input_of(run, files)
+        result = text if self.passes else made_from(text)
+        for file in outputs:
+            if file != "-":
+                run.writes(file, result)
+        return Rough(result)
 
 
-def _search(run: Run, places: list[str], arguments: Arguments) -> None:
-    for place in places:
-        run.does(Kind.SEARCH, place, recursive=True)
-        for name in arguments.values("--include -g --glob --iglob"):
-            if not name.startswith("!"):
-                run.does(Kind.SEARCH, f"{place}/**/{name.removeprefix('**/')}")
+_LINES = Prints(Options(), passes=True)
 
 
-def _awk(run: Run) -> str | None:
-    for code in re.findall(r'\bsystem\("([^"\\]*+)"\)', " ".join(run.args)):
-        run.script(code)
-    is_in_place = "inplace" in run.args
-    words = [word for word in run.args if not re.match(r"\w+=|inplace$|-i$", word)]
-    reader = Reader("-F", script="-f --file", in_place="-i")
-    return reader(run.with_args(["-i"] * is_in_place + words))
+def _cat(run: Run) -> str | None:
+    # A file may have been changed by a program that is not known, but the input is as it was.
+    return run.stdin if not run.args else _LINES(run)
 
 
-def _query(run: Run) -> str | None:
-    """jq and yq. A filter such as `.spec.env` is not a file."""
-    words = list(run.args[run.args[:1] in (["e"], ["ea"], ["eval"], ["eval-all"]) :])
-    for at, word in enumerate(words[:-2]):
-        if word in ("--arg", "--argjson"):  # a name follows, and then a value
-            words[at + 1] = "--indent"
-    reader = Reader("--indent -I -o -p", script="-f --from-file", in_place="-i --inplace")
-    return reader(run.with_args(words))
+_SHUF = gnu("-e|--echo -i|--input-range= -n|--head-count= -o|--output= --random-source=")
+
+
+def _shuf(run: Run) -> str | None:
+    arguments = _SHUF.read(run.args)
+    if not arguments.has("-e -i"):
+        return Prints(_SHUF, passes=True, writes="-o")(run)
+    for file in arguments.values("-o"):
+        run.writes(file)
+    return Rough("".join(f"{word}\n" for word in arguments.operands)) or None
+
+
+# The file after BSD's -i is read as an operand, since in GNU's the option is a switch.
+_BASE64 = gnu("-d|-D|--decode -w|--wrap= -b|--break= --input= -o|--output=")
 
 
 def _base64(run: Run) -> str | None:
-    arguments = split(run.args, "-i -o -w --input --output --wrap")
-    text = input_of(run, arguments.operands + arguments.values("-i --input"))
-    if not arguments.has("-d -D --decode") or not is_known(text):
-        return DOWNLOAD if DOWNLOAD in text else None
-    try:
-        return base64.b64decode(text).decode(errors="replace")
-    except (binascii.Error, ValueError):
+    if _BASE64.asks_for_help(run.args):
         return None
+    arguments = _BASE64.read(run.args)
+    text = input_of(run, arguments.operands + arguments.values("--input"))
+    result = _decoded(run.name, text) if arguments.has("-d") else made_from(text)
+    if (file := arguments.last("-o")) and file != "-":
+        run.writes(file, result)
+        return ""
+    return Rough(result)
 
 
-def _tee(run: Run) -> str:
-    for file in split(run.args).operands:
-        run.writes(file, run.stdin or UNKNOWN)
-    return run.stdin
+def _decoded(program: str, text: str) -> str:
+    if not is_exact(text):
+        return made_from(text)
+    decode = base64.b32decode if program == "base32" else base64.b64decode
+    try:
+        return unmarked(decode("".join(text.split())).decode(errors="replace"))
+    except ValueError:
+        return UNKNOWN
+
+
+_TEE = gnu("-a|--append")
+
+
+def _tee(run: Run) -> str | None:
+    if _TEE.asks_for_help(run.args):
+        return None
+    arguments = _TEE.read(run.args)
+    for file in arguments.operands:
+        run.writes(file)
+        run.process.remember(run.path(file), run.stdin or UNKNOWN, appends=arguments.has("-a"))
+    return "" if run.name == "sponge" and arguments.operands else run.stdin
+
+
+_DIFF = gnu("""-q|--brief -r|--recursive -C= -U= -D|--ifdef= -F|--show-function-line= -L|--label=
+-I|--ignore-matching-lines= -S|--starting-file= -W|--width= -x|--exclude= -X|--exclude-from=
+--from-file= --to-file= --horizon-lines= --line-format= --palette= --tabsize=""")
+_SDIFF = gnu("-o|--output= -I|--ignore-matching-lines= -w|--width= --diff-program= --tabsize=")
 
 
 def _diff(run: Run) -> None:
-    arguments = split(run.args, "-x -I -U -C --exclude --label")
-    for file in [] if arguments.has("-q --brief") else arguments.operands:
+    arguments = (_SDIFF if run.name == "sdiff" else _DIFF).read(run.args)
+    if arguments.has("-q --help --version"):
+        return
+    for file in arguments.operands + arguments.values("--from-file --to-file"):
         run.does(Kind.SEARCH, file, recursive=arguments.has("-r"))
+    for file in arguments.values("--output"):
+        run.writes(file)
 
 
-def _editor(run: Run) -> None:
-    for file in split(run.args, "-c -u").operands:
-        if not file.startswith("+"):
-            run.reads(file)
-            run.writes(file)
+@dataclass(frozen=True)
+class Editor:
+    """A program that shows each file, and may change it."""
+
+    options: Options
+
+    def __call__(self, run: Run) -> None:
+        if self.options.asks_for_help(run.args):
+            return
+        for file in self.options.read(run.args).operands:
+            if not file.startswith("+"):
+                run.reads(file)
+                run.writes(file)
+
+
+_OPENSSL = Options("-in= -out= -keyout= -noout -pubout -pubin -text -help", clusters=False)
 
 
 def _openssl(run: Run) -> None:
-    """It prints a key only when asked for the key itself."""
-    is_public = any(word in ("-noout", "-pubout") for word in run.args) and "-text" not in run.args
-    for option, value in zip(run.args, run.args[1:], strict=False):
-        if option == "-in" and not is_public and run.args[0] not in ("x509", "req", "crl"):
-            run.reads(value)
-        elif option in ("-out", "-keyout"):
-            run.writes(value)
+    """Follow `openssl`, which prints a key only when it is asked for the key itself."""
+    arguments = _OPENSSL.read(run.args)
+    if arguments.has("-help"):
+        return
+    is_public = arguments.has("-noout -pubout") and not arguments.has("-text")
+    is_public |= arguments.has("-pubin") or arguments.operands[:1] in (["crl"], ["req"], ["x509"])
+    for file in [] if is_public else arguments.values("-in"):
+        run.reads(file)
+    for file in arguments.values("-out -keyout"):
+        run.writes(file)
 
 
-_PRINTERS = """bzcat column comm envsubst expand fmt fold gunzip hexdump hexyl iconv join json
-less lolcat more most nl od paste pbcopy pr pygmentize rev strings view xclip xsel xxd xzcat
-zcat zless"""
+_COLUMN = gnu("""-c|--output-width= -o|--output-separator= -s|--separator= -t|--table
+-N|--table-columns= -l|--table-columns-limit= -R|--table-right= -T|--table-truncate=
+-E|--table-noextreme= -W|--table-wrap= -H|--table-hide= -O|--table-order=""")
+_CUT = gnu("-b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= --output-delimiter=")
+_ENDS = gnu("-b= -c|--bytes= -n|--lines= -s|--sleep-interval= --max-unchanged-stats= --pid=")
+_NL = gnu("""-b|--body-numbering= -d|--section-delimiter= -f|--footer-numbering=
+-h|--header-numbering= -i|--line-increment= -l|--join-blank-lines= -n|--number-format=
+-s|--number-separator= -v|--starting-line-number= -w|--number-width=""")
+_PAGER = Options("-p|--pattern= -P|--prompt= -t|--tag= -o|-O|--log-file|--LOG-FILE=")
+_SORT = gnu("""-k|--key= -o|--output= -S|--buffer-size= -t|--field-separator= --batch-size=
+-T|--temporary-directory= --compress-program= --files0-from= --parallel= --random-source=
+--sort=""")
+_UNIQ = gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars=")
+_XXD = Options("-c|-cols= -g|-groupsize= -l|-len= -n|-name= -o= -s|-seek= -R= -ps", clusters=False)
+_BAT = Options("-l|--language= -r|--line-range= -H|--highlight-line= --file-name= --theme=")
+_VIM = Options("-c= --cmd= -i= -S= -t= -T= -u= -U= -w= -W= --servername= --startuptime=")
+# None of their options takes a value that could be mistaken for a secret's name.
+_PRINTERS = """bzcat comm expand fmt fold gzcat hexdump hexyl json lolcat lz4cat od pr rev strings
+unexpand view xclip xzcat zcat zless zmore zstdcat"""
 
 PROGRAMS: dict[str, Program] = {
-    **dict.fromkeys(_PRINTERS.split(), Reader()),
-    **dict.fromkeys(["bat", "batcat", "cat", "shuf", "tac", "uniq"], Reader(passes=True)),
-    **dict.fromkeys(["head", "tail"], Reader("-c -n --bytes --lines", passes=True)),
-    **dict.fromkeys(["ack", "ag", "egrep", "fgrep", "grep", "rg", "zgrep"], _grep),
-    **dict.fromkeys(["awk", "gawk", "mawk"], _awk),
-    **dict.fromkeys(["gsed", "sed"], Reader(script="-e -f --expression", in_place="-i --in-place")),
+    **dict.fromkeys(_PRINTERS.split(), Prints(Options())),
     **dict.fromkeys(["base32", "base64"], _base64),
+    **dict.fromkeys(["bat", "batcat"], Prints(_BAT, passes=True)),
+    **dict.fromkeys(["code", "emacs", "nano"], Editor(Options())),
     **dict.fromkeys(["colordiff", "diff", "sdiff"], _diff),
-    **dict.fromkeys(["code", "ed", "emacs", "ex", "nano", "nvim", "vi", "vim"], _editor),
+    **dict.fromkeys(["ex", "nvim", "vi", "vim"], Editor(_VIM)),
+    **dict.fromkeys(["head", "tail"], Prints(_ENDS, passes=True)),
+    **dict.fromkeys(["less", "more", "most"], Prints(_PAGER, writes="-o")),
     **dict.fromkeys(["sponge", "tee"], _tee),
-    **dict.fromkeys(["gojq", "jq", "yq"], _query),
-    "cut": Reader("-b -c -d -f"),
+    "cat": _cat,
+    "column": Prints(_COLUMN),
+    "cut": Prints(_CUT),
+    "ed": Editor(gnu("-p|--prompt=")),
+    "iconv": Prints(gnu("-f|--from-code= -t|--to-code= -o|--output="), writes="-o"),
+    "join": Prints(Options("-1= -2= -a= -e= -j= -o= -t= -v=")),
+    "nl": Prints(_NL),
     "openssl": _openssl,
-    "sort": Reader("-k -S -t -T", passes=True, writes="-o --output"),
-    "tr": lambda run: run.stdin,
+    "paste": Prints(gnu("-d|--delimiters=")),
+    "pygmentize": Prints(Options("-f= -F= -l= -o= -O= -P="), writes="-o"),
+    "shuf": _shuf,
+    "sort": Prints(_SORT, passes=True, writes="-o"),
+    "tac": Prints(gnu("-s|--separator="), passes=True),
+    "tr": lambda run: Rough(run.stdin),
+    "uniq": Prints(_UNIQ, passes=True, has_output_operand=True),
+    "xxd": Prints(_XXD, has_output_operand=True),
 }

@@ -1,0 +1,53 @@
+"""What a repository's own files say about it. They are read directly, so no program runs."""
+
+import os
+import posixpath
+import re
+import stat
+
+_MAX_POINTER_BYTES = 4200
+_MAX_PACKED_BYTES = 4 * 2**20
+_NOT_IN_A_NAME = r"[\x00-\x20~^:?*\[\\]|(?:^|/)[./]|/$|\.\."
+
+
+def has_ref(root: str, name: str) -> bool:
+    """Return whether the repository at `root` has a branch, tag or remote branch of that name."""
+    if not name or re.search(_NOT_IN_A_NAME, name):
+        return False
+    common = common_folder(root)
+    refs = [f"refs/{kind}/{name}" for kind in ("heads", "tags", "remotes")]
+    if any(os.path.isfile(f"{common}/{ref}") for ref in refs):
+        return True
+    packed = _start_of(f"{common}/packed-refs", _MAX_PACKED_BYTES)
+    return any(f" {ref}\n".encode(errors="replace") in packed for ref in refs)
+
+
+def common_folder(root: str) -> str:
+    """Return the folder that all the work trees of the repository at `root` share."""
+    own = pointed_at(f"{root}/.git", "gitdir: ") or f"{root}/.git"
+    return pointed_at(f"{own}/commondir") or own
+
+
+def pointed_at(file: str, prefix: str = "") -> str | None:
+    """Return the real path that one of git's one-line files names."""
+    data = _start_of(file, _MAX_POINTER_BYTES)
+    line = data.decode(errors="replace").partition("\n")[0].rstrip("\r")
+    if not line or not line.startswith(prefix) or "\0" in line:
+        return None
+    return os.path.realpath(posixpath.join(posixpath.dirname(file), line.removeprefix(prefix)))
+
+
+def _start_of(file: str, limit: int) -> bytes:
+    """Return the first bytes of a plain file, and none of anything else, such as a pipe."""
+    try:
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+    except (OSError, ValueError):
+        return b""
+    try:
+        status = os.fstat(descriptor)
+        is_file = stat.S_ISREG(status.st_mode)
+        return os.read(descriptor, min(limit, status.st_size)) if is_file else b""
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)
