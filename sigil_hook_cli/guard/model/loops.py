@@ -27,8 +27,15 @@ class Tally:
     """The key of a value that grows with every round and decides nothing, such as the output."""
 
 
-def repeat(environment: Environment, one_round: Callable[[], Round]) -> State | None:
-    """Follow a loop from the present state. Return the state after it, if it can end."""
+def repeat(
+    environment: Environment,
+    one_round: Callable[[], Round],
+    is_local: Callable[[Hashable], bool] = lambda key: False,
+) -> State | None:
+    """Follow a loop from the present state. Return the state after it, if it can end.
+
+    `is_local` tells the keys of what each round makes anew, which are no reason for another round.
+    """
     after = None
     changed: set[Hashable] = set()
     open_rounds = 0
@@ -38,15 +45,18 @@ def repeat(environment: Environment, one_round: Callable[[], Round]) -> State | 
         after = join(after, left)
         if again is None:
             return after
-        if is_counted and start.differences(again):
+        if is_counted and environment.budget.strain() <= 1 and start.differences(again):
             environment.state = again
             continue
         open_rounds += 1
-        grown = [key for key in start.differences(again) if _has_grown(key, start, again)]
+        grown = [key for key in start.differences(again) if not is_local(key)]
+        grown = [key for key in grown if _has_grown(key, start, again)]
         grown = [key for key in grown if not (isinstance(key, Tally) and key in changed)]
         if not grown:
             break
         state = join_both(start, again).with_share(again.share)
+        if environment.budget.strain() > 1:
+            changed.update(grown)
         widened = {
             key: _widened(state.get(key), is_again=key in changed)
             for key in grown
