@@ -5,6 +5,7 @@ import os
 import pytest
 
 from sigil_hook_cli.facts.paths import Resolver
+from tests.support.guarded import PROJECT, rules_for
 
 
 @pytest.fixture
@@ -51,3 +52,9 @@ def test_the_answer_is_recorded(root):
     live.has_ref(str(root), "docs")
     (root / ".git/refs/heads/docs").unlink()
     assert resolver(root, live.facts).has_ref(str(root), "docs")
+
+
+@pytest.mark.parametrize(("name", "rules"), [("docs", []), ("docs/", ["git.discard"])])
+def test_checkout_prefers_a_branch_to_a_folder(name, rules, monkeypatch):
+    monkeypatch.setattr(Resolver, "has_ref", lambda _, *asked: asked == (PROJECT, "docs"))
+    assert rules_for(f"git checkout {name}") == rules

@@ -9,6 +9,8 @@ from sigil_hook_cli.guard.programs.copies import move, sources_and_destination
 from sigil_hook_cli.guard.programs.git_command import GitCommand, Subcommand, git_options
 from sigil_hook_cli.guard.programs.on_disk import exists, local_path
 
+_REVISION = r"[-@]|(?:\w+_)?HEAD|.*(?:[~^]\d*|\})"  # such as FETCH_HEAD, main~2 or @{-1}
+
 
 def _discard_all(git: GitCommand) -> None:
     git.run.does(Kind.DISCARD, ".")
@@ -45,26 +47,21 @@ def _clean(git: GitCommand) -> None:
 def _checkout(git: GitCommand) -> None:
     arguments = git.arguments
     pathspecs = arguments.after_dashes
-    may_switch = not pathspecs
+    may_be_branch = False
     if pathspecs is None:
         pathspecs = [] if arguments.has("-b -B -d -t --orphan") else arguments.operands
         if pathspecs and _is_revision(git, pathspecs[0]):
             pathspecs = pathspecs[1:]
         elif len(pathspecs) == 1:  # a file, or a branch that is not here yet
-            may_switch = not exists(git.run, pathspecs[0])
-        may_switch = may_switch and (len(arguments.operands) < 2 or not pathspecs)
-    if arguments.has("-f") and may_switch:
+            may_be_branch = arguments.has("-f") and not exists(git.run, pathspecs[0])
+    if arguments.has("-f") and (may_be_branch or not pathspecs):
         _discard_all(git)
     _restore_paths(git, pathspecs)
 
 
 def _is_revision(git: GitCommand, word: str) -> bool:
     """Return whether the first operand of `checkout` is a commit, which wins over a path."""
-    if (
-        word in ("-", "@")
-        or not is_known(word)
-        or re.match(r"(?:\w+_)?HEAD$|.*(?:[~^]\d*|\})$", word)
-    ):
+    if not is_known(word) or re.fullmatch(_REVISION, word):
         return True
     root = git.root() if is_exact(word) and not git.git_dir else None
     place = root and local_path(git.run, root)

@@ -147,7 +147,7 @@ def _socat(run: Run) -> str:
         kind, colon, rest = address.partition(",")[0].partition(":")
         if "/" in kind and not colon:  # a bare path
             kind, rest = "GOPEN", kind
-        kind = kind.upper()
+        kind, rest = kind.upper(), rest.strip("\"'")
         if kind in ("CREAT", "CREATE") or (kind in ("FILE", "GOPEN", "OPEN") and at == receiver):
             run.writes(rest, DOWNLOAD)
         elif kind in ("FILE", "GOPEN", "OPEN"):

@@ -45,7 +45,7 @@ class Searches:
             is_all = keeps_most or arguments.has(self.lists_all)
             return self._list(run, arguments, places, descends=descends, is_all=is_all)
         if arguments.has(self.no_lines):
-            return Rough(f"{SOME}\n")
+            return Rough("" if arguments.has("-q") else f"{SOME}\n")
         if descends:
             self._search(run, arguments, places or ["."])
             return None
