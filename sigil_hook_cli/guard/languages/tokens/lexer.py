@@ -14,11 +14,6 @@ _SCRIPT = [_HEREDOC, _SINGLE, _DOUBLE.format("template"), _BACKTICK.format("comm
 _REWRITE = r"(?:s|tr|y)(?P<mark>[/|#!])(?:(?:\\.|(?!(?P=mark)).)*+.?){2}"
 # For each language: what is skipped, and its kinds of string.
 _GRAMMARS = {
-    "javascript": (_SLASHES, [_SINGLE, _DOUBLE.format("text_2"), _BACKTICK.format("template")]),
-    "python": (
-        _HASH,
-        [r"(?P<tag>'''|\"\"\")(?P<document>.*?)(?:(?P=tag)|\Z)", _SINGLE, _DOUBLE.format("text_2")],
-    ),
     "ruby": (_HASH, [*_SCRIPT, rf"%(?P<quoted>[qQwxr]{_BRACKETED})"]),
     "perl": (rf"{_HASH}|{_REWRITE}", [*_SCRIPT, rf"(?P<quoted>(?:q[qwxr]?|m){_BRACKETED})"]),
     "php": (rf"{_HASH}|{_SLASHES}", _SCRIPT),
@@ -29,32 +24,32 @@ _BEFORE_PATTERN = frozenset({"return", "if", "unless", "split", "grep", "when", 
 _QUOTED_KINDS = {"x": "command", "w": "words", "r": "document", "m": "document"}
 
 
-class Token(NamedTuple):
+class Lexeme(NamedTuple):
     kind: str  # name, mark, text, template, command, words or document
     text: str
 
 
-def tokenize(language: str, code: str) -> list[Token]:
+def tokenize(language: str, code: str) -> list[Lexeme]:
     skipped, strings = _GRAMMARS[language]
     scanner = re.compile("|".join([rf"(?P<skip>[ \t\r]+|{skipped})", *strings, _REST]), re.DOTALL)
-    tokens = [Token("mark", ";")]
+    tokens = [Lexeme("mark", ";")]
     at = 0
     while match := scanner.match(code, at):
         at = match.end()
         group = match.lastgroup or "skip"
-        token = Token(group.removesuffix("_2"), match[group])
-        if token == ("mark", "/") and language != "python" and _starts_pattern(tokens[-1]):
+        token = Lexeme(group.removesuffix("_2"), match[group])
+        if token == ("mark", "/") and _starts_pattern(tokens[-1]):
             at = (re.compile(_PATTERN).match(code, match.start()) or match).end()
-            token = Token("document", "")
+            token = Lexeme("document", "")
         elif token.kind == "quoted":
             start = 1 + token.text[1].isalpha()
             kind = _QUOTED_KINDS.get(token.text[start - 1], "template")
-            token = Token(kind, token.text[start + 1 : -1])
+            token = Lexeme(kind, token.text[start + 1 : -1])
         if token.kind != "skip":
             tokens.append(token)
     return tokens[1:]
 
 
-def _starts_pattern(before: Token) -> bool:
+def _starts_pattern(before: Lexeme) -> bool:
     """A slash after a value divides it."""
     return before.text not in ")]" if before.kind == "mark" else before.text in _BEFORE_PATTERN

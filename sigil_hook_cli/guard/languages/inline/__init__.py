@@ -1,1 +1,0 @@
-"""The effects of literal calls in code that is handed straight to an interpreter."""

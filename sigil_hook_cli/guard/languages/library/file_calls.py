@@ -1,0 +1,203 @@
+"""What a library's calls do to files. A keyword has each name that any library gives it."""
+
+import posixpath
+import re
+
+from sigil_hook_cli.guard.languages.library.operators import truth
+from sigil_hook_cli.guard.languages.library.values import (
+    Closure,
+    Constant,
+    Fields,
+    Items,
+    Loose,
+    OpenFile,
+    Value,
+    bare,
+    integer,
+    is_nothing,
+    text_of,
+)
+from sigil_hook_cli.guard.languages.library.walk import LibraryCall
+from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, is_known
+
+_PATH = "file path filename name dotenv_path filepath_or_buffer"
+_FROM = "src old"
+_TO = "dst new target"
+_INPUT = ("/dev/stdin", "php://stdin")
+
+
+def _paths(call: LibraryCall, value: Value) -> list[str]:
+    """Return the path that an argument names. Some libraries take a list of them."""
+    call.walk.actions += 1
+    entries = call.walk.memory.entries(value) if isinstance(value, Items) else (value,)
+    return [text_of(entry) for entry in entries if not isinstance(bare(entry), Constant)]
+
+
+def _known(call: LibraryCall, value: Value) -> list[str]:
+    return [path for path in _paths(call, value) if path.strip(UNKNOWN + DOWNLOAD + "/")]
+
+
+def fetch(call: LibraryCall) -> Value:
+    for url in _known(call, call.arg(0, "url")):
+        call.run.does(Kind.FETCH, url)
+    return DOWNLOAD
+
+
+def fetch_after_method(call: LibraryCall) -> Value:
+    return fetch(call.with_args(call.arg(1, "url")))
+
+
+def fetch_to_file(call: LibraryCall) -> Value:
+    path = call.given(1, "filename") or f"/tmp/{UNKNOWN}"
+    write(call.with_args(path, fetch(call)))
+    return call.walk.new_list([path, UNKNOWN], is_fixed=True)
+
+
+def read(call: LibraryCall) -> Value:
+    value = call.arg(0, _PATH)
+    if integer(value) == 0 or value in _INPUT:
+        return Loose(call.run.stdin or UNKNOWN)
+    content = UNKNOWN
+    for path in _known(call, value):
+        if path.startswith(("http://", "https://")):
+            return fetch(call.with_args(path))
+        content = call.run.reads(path)
+    return Loose(content)  # a program that is not known may have changed it since
+
+
+def read_dotenv(call: LibraryCall) -> None:
+    read(call.with_args(call.given(0, _PATH) or ".env"))
+
+
+def _put(call: LibraryCall, path: str, content: str, *, appends: bool) -> None:
+    call.run.writes(path)
+    call.run.process.remember(call.run.path(path), content, appends=appends)
+
+
+def write(call: LibraryCall, *, appends: bool = False) -> None:
+    target = call.arg(0, _PATH)
+    if isinstance(target, OpenFile):
+        return write_to_open(call)
+    for path in _known(call, target):
+        _put(call, path, call.text(1, "data"), appends=appends)
+    return None
+
+
+def append(call: LibraryCall) -> None:
+    write(call, appends=True)
+
+
+def change(call: LibraryCall) -> None:
+    """Write something that is not known."""
+    write(call.with_args(call.arg(0, _PATH)))
+
+
+def write_to_open(call: LibraryCall) -> None:
+    if isinstance(file := call.arg(0), OpenFile):
+        call.walk.add_to(file, call.text(1))
+
+
+def open_file(call: LibraryCall) -> Value:
+    mode = call.given(1, "mode")
+    if not isinstance(mode, str) or not re.match(r"[rbts]*[wax+]", mode):
+        return read(call)
+    paths = _known(call, call.arg(0, _PATH))
+    for path in paths:
+        _put(call, path, "", appends="w" not in mode)
+    return OpenFile(call.run.path(paths[0])) if paths else UNKNOWN
+
+
+def open_to_write(call: LibraryCall) -> Value:
+    return open_file(call.with_args(call.arg(0, _PATH), "w"))
+
+
+def delete(call: LibraryCall) -> None:
+    """Delete a file, or a tree if the options say so or may."""
+    option = call.option("recursive")
+    options = call.given(1)
+    if option is None and not (options is None or isinstance(options, Fields | Closure | Constant)):
+        option = UNKNOWN if is_known(call.text(0)) else None
+    is_tree = option is not None and truth(call.walk, option) is not False
+    for path in _paths(call, call.arg(0, _PATH)):
+        call.run.deletes(path, recursive=is_tree)
+
+
+def delete_file(call: LibraryCall) -> None:
+    delete(call.with_args(call.arg(0, _PATH)))
+
+
+def delete_files(call: LibraryCall) -> None:
+    for value in call.args:
+        delete(call.with_args(bare(value)))
+
+
+def delete_tree(call: LibraryCall) -> None:
+    for path in _paths(call, call.arg(0, _PATH)):
+        call.run.deletes(path, recursive=True)
+
+
+def delete_trees(call: LibraryCall) -> None:
+    """Delete each argument, less the options that may follow the first."""
+    for at, value in enumerate(call.args):
+        if at == 0 or _known(call, value):
+            delete_tree(call.with_args(value))
+
+
+def _destinations(call: LibraryCall, source: str) -> list[str]:
+    is_folder = call.run.process.is_folder
+    name = posixpath.basename(source.rstrip("/"))
+    targets = _known(call, call.arg(1, _TO))
+    return [posixpath.join(path, name) if is_folder(path) else path for path in targets]
+
+
+def copy(call: LibraryCall) -> None:
+    for source in _paths(call, call.arg(0, _FROM)):
+        content = text_of(read(call.with_args(source)))
+        for path in _destinations(call, source):
+            call.run.writes(path, content)
+
+
+def copy_tree(call: LibraryCall) -> None:
+    for source in _known(call, call.arg(0, _FROM)):
+        call.run.reads(source, recursive=True)
+    change(call.with_args(call.arg(1, _TO)))
+
+
+def move(call: LibraryCall) -> Value:
+    for source in _paths(call, call.arg(0, _FROM)):
+        content = call.run.process.content(source)
+        destinations = _destinations(call, source)
+        for path in destinations:
+            call.run.writes(path, content)
+        if _known(call, source):
+            call.run.moves(source, destinations[0] if destinations else UNKNOWN)
+    return call.arg(1, _TO)
+
+
+def link(call: LibraryCall) -> None:
+    for path in _known(call, call.arg(1, _TO)):
+        folder = posixpath.dirname(call.run.path(path))
+        call.run.links(path, call.run.path(call.text(0, _FROM), folder))
+
+
+def link_here(call: LibraryCall) -> None:
+    link(call.with_args(call.arg(1, _TO), call.arg(0)))
+
+
+def permit(call: LibraryCall) -> None:
+    for path in _known(call, call.arg(0, _PATH)):
+        call.run.does(Kind.PERMIT, path)
+
+
+def permit_after_mode(call: LibraryCall) -> None:
+    permit(call.with_args(call.arg(1)))
+
+
+def make_folder(call: LibraryCall) -> None:
+    call.run.process.make_folder(call.text(0, _PATH))
+
+
+def change_folder(call: LibraryCall) -> None:
+    if not is_nothing(folder := call.arg(0, _PATH)):
+        call.run.process.change_folder(text_of(folder))

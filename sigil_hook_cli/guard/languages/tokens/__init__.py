@@ -1,0 +1,1 @@
+"""Perl, Ruby and PHP, of which only the literal calls are followed."""
