@@ -73,9 +73,12 @@ def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:
     by_rule: dict[str, list[Violation]] = {}
     for violation in violations:
         by_rule.setdefault(violation.rule.id, []).append(violation)
-    sentences = [
-        _for_the_agent(group, is_first=not at) for at, group in enumerate(by_rule.values())
-    ]
+    sentences: list[str] = []
+    deeds = ""
+    for group in by_rule.values():
+        if deeds != (deeds := _deeds(group)):
+            sentences.append(f"{'It also' if sentences else 'This call'} {deeds}.")
+        sentences.append(f"{group[0].rule.reason}.")
     lines = [line for group in by_rule.values() for line in _for_the_operator(group)]
     if problems:
         sentences.append(f"The guard cannot follow this command: {problems[0]}.")
@@ -84,7 +87,8 @@ def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:
     return Denial(code, " ".join(sentences), rule="\n".join(lines))
 
 
-def _for_the_agent(group: list[Violation], *, is_first: bool) -> str:
+def _deeds(group: list[Violation]) -> str:
+    """Tell the agent what the violations of one rule do, such as `deletes "a", "b"`."""
     deeds = []
     for kind, same in itertools.groupby(group[:_NAMED_TO_THE_AGENT], lambda each: each.effect.kind):
         targets = dict.fromkeys(quoted(shown(violation.effect.target)) for violation in same)
@@ -93,8 +97,7 @@ def _for_the_agent(group: list[Violation], *, is_first: bool) -> str:
         deeds.append(f"{len(group) - _NAMED_TO_THE_AGENT:,} more")
     origin = group[0].effect.origin
     place = f" ({quoted(shown(origin.file))}, line {origin.line})" if origin.file else ""
-    subject = "This call" if is_first else "It also"
-    return f"{subject} {' and '.join(deeds)}{place}. {group[0].rule.reason}."
+    return " and ".join(deeds) + place
 
 
 def _for_the_operator(group: list[Violation]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sigil_hook_cli.calls.globs import globs
 from sigil_hook_cli.calls.model import Part
 from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.facts.paths import Resolver
@@ -15,6 +16,7 @@ _FILE_KINDS = {
     ToolEffect.DELETE: Kind.DELETE,
 }
 _CODE = (ToolEffect.SHELL, ToolEffect.TYPED, ToolEffect.PYTHON, ToolEffect.JAVASCRIPT)
+_SENT_WHOLE = ("DesignFolder", "PluginFolder")
 _MAX_TYPED = 16_384
 
 
@@ -67,7 +69,9 @@ def _read_typed(text: str, paths: Resolver, budget: Budget, folder: str) -> Read
 def _effects_of_tool(part: Part, paths: Resolver) -> Iterator[Effect]:
     intent, projection = part.intent, part.projection
     path = unmarked(intent.get("path", ""))
-    if part.effect in _FILE_KINDS:
+    if part.tool_class in _SENT_WHOLE:
+        yield Effect(Kind.READ, path, recursive=True)
+    elif part.effect in _FILE_KINDS:
         yield Effect(_FILE_KINDS[part.effect], path)
     elif part.effect == ToolEffect.DELETE_TREE:
         yield Effect(Kind.DELETE, path, recursive=paths.is_folder(path))
@@ -89,4 +93,5 @@ def _effects_of_tool(part: Part, paths: Resolver) -> Iterator[Effect]:
 def _globs(part: Part) -> list[str]:
     """Return the patterns that a search is aimed at."""
     text = part.projection.get("glob", "")
-    return [glob for glob in [text] if glob and not glob.startswith("!")]
+    found = globs(text) if part.tool_class == "Grep" else [text]
+    return [glob for glob in found if glob and not glob.startswith("!")]

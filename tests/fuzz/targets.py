@@ -59,10 +59,15 @@ def lines_of(name):
     return (ROOT / name).read_bytes().splitlines()
 
 
+def commands_in(*names):
+    lines = [line for name in names for line in lines_of(f"tests/guard/commands/{name}.txt")]
+    return [line.partition(b" ")[2].replace("⏎".encode(), b"\n") for line in lines]
+
+
 TARGETS = {
     "json": (json_text, lambda: lines_of("golden/claude-code-payloads.jsonl")),
     "warrant": (warrant, lambda: WARRANTS),
-    "shell": (shell, lambda: [line[2:] for line in lines_of("tests/guard/commands.txt")]),
+    "shell": (shell, lambda: commands_in("general", "shell")),
     "patch": (patch_text, lambda: [b"*** Update File: a\n@@\n-x\n***Move File: a -> b\n"]),
     "jws": (token, lambda: [b"eyJhbGciOiJFZERTQSJ9.eyJhIjpbMSwiXHUwMGU5Il19.AAAA"]),
 }

@@ -2,13 +2,12 @@
 
 import json
 import shlex
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigil_hook_cli.guard import judge
+from sigil_hook_cli.guard.model import budget
 from tests.support.guarded import code_for
 from tests.support.user import ROOT
 
@@ -17,9 +16,6 @@ GOLDEN = [
     for name in ("guard-cases.jsonl", "guard-cases-extra.jsonl")
     for line in (ROOT / "golden" / name).read_text().splitlines()
 ]
-# D to deny or A to allow, then the command, with ⏎ for a line break.
-LINES = Path(__file__).with_name("commands.txt").read_text().replace("\n", "\0").replace("⏎", "\n")
-COMMANDS = [(line[2:], line[0] == "D") for line in LINES.split("\0") if line]
 DENIED = [
     case["tool_input"]["command"]
     for case in GOLDEN
@@ -38,14 +34,6 @@ def test_golden_cases():
         if bool(code_for(case["tool_name"], case["tool_input"])) != (case["expect"] == "deny")
     ]
     assert wrong == []
-
-
-@pytest.mark.parametrize(("command", "is_denied"), COMMANDS)
-def test_command(command, is_denied):
-    code = bash(command)
-    assert bool(code) == is_denied
-    # A command that could not be read proves nothing about the rule that it is here for.
-    assert code != "SIGIL_GUARD_UNREADABLE" or command.startswith(("pwsh", 'echo "unclosed'))
 
 
 DISGUISES = [
@@ -123,7 +111,7 @@ def test_double_brackets_that_are_mere_words_hide_no_command():
 
 def test_the_rules_end_with_a_denial_when_time_is_up(monkeypatch):
     assert bash("rm -rf build") is None
-    monkeypatch.setattr(judge, "MAX_SECONDS", -1)
+    monkeypatch.setattr(budget, "MAX_SECONDS", -1)
     assert bash("rm -rf build") == "SIGIL_GUARD_UNREADABLE"
 
 

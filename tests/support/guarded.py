@@ -29,10 +29,14 @@ FOLDERS = [
 ]
 
 
-def code_for(tool, tool_input, cwd="/home/dev/project"):
+def decide(tool, tool_input, cwd=PROJECT, env=ENV):
     payload = json.dumps({"cwd": cwd, "tool_name": tool, "tool_input": tool_input}).encode()
-    with mock.patch.object(os, "environ", ENV):
-        outcome = gate(payload, Invocation([], ENV, "/"), dry_run=True).outcome
+    with mock.patch.object(os, "environ", env):
+        return gate(payload, Invocation([], env, "/"), dry_run=True)
+
+
+def code_for(tool, tool_input, cwd=PROJECT):
+    outcome = decide(tool, tool_input, cwd).outcome
     code = outcome.code if isinstance(outcome, Denial) else None
     assert code != "SIGIL_HOOK_INTERNAL", tool_input
     return code

@@ -6,6 +6,7 @@ from typing import NoReturn
 MAX_SECONDS = 6.0  # the launcher waits a little longer
 _BASE_STEPS = 50_000
 _STEPS_PER_CHARACTER = 4
+_EASY_STEPS = 4_000  # and one more for each character
 _STEPS_BETWEEN_CLOCKS = 500
 
 
@@ -26,6 +27,7 @@ class Budget:
     def __init__(self, characters: int) -> None:
         self._allowed = _BASE_STEPS + _STEPS_PER_CHARACTER * characters
         self.problem: str | None = None  # why it is spent, once it is
+        self._easy = _EASY_STEPS + characters
         self._spent = 0
         self._next_clock = _STEPS_BETWEEN_CLOCKS
         self._deadline = time.thread_time() + MAX_SECONDS
@@ -39,6 +41,10 @@ class Budget:
         if self._spent > self._allowed:
             self.give_up("its loops or expansions multiply too far to be followed")
         self.check_time()
+
+    def strain(self) -> int:
+        """Return 0 while the work is about what the length calls for, then 1, 2 and so on."""
+        return self._spent // self._easy
 
     def check_time(self) -> None:
         if self.is_out_of_time():

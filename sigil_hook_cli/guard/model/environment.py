@@ -9,10 +9,13 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from sigil_hook_cli.guard.model.budget import Budget
-from sigil_hook_cli.guard.model.state import LOST, UNSET, Either, State, values_in
+from sigil_hook_cli.guard.model.state import LOST, UNSET, Either, State, join_both, values_in
 
 T = TypeVar("T")
-MAX_WAYS = 64  # through one statement; a choice that would make more gives LOST
+K = TypeVar("K", bound=Hashable)
+# The ways through one statement, by the budget's strain. A choice that would make more gives LOST.
+# So a text whose alternatives multiply is still read to its end, with more of its values unknown.
+_MAX_WAYS = (64, 8, 2)
 _NOTHING: Mapping[str, Hashable] = {}
 
 
@@ -60,7 +63,7 @@ class Environment:
         self.state = State({}, {})
         # Set once a variable may differ from what is known of it. No condition is constant then.
         self.has_guessed = False
-        self._budget = budget
+        self.budget = budget
         self._way = _Way()
 
     def each_way(self, statement: Callable[[], T], merge: Callable[[T, T], T]) -> T:
@@ -79,11 +82,18 @@ class Environment:
                     while waiting:  # a file that an earlier way wrote can take a choice away
                         result = merge(waiting.pop(), result)
                     return result
-                self._budget.spend(2)
+                self.budget.spend(2)
                 waiting.append(result)
                 way.turns[-1], way.taken, self.state = 1, 0, start
         finally:
             self._way = outer
+
+    def outcomes(self, work: Callable[[], K]) -> dict[K, State]:
+        """Do `work` on each way. Return its different results, each with the state that has it.
+
+        What follows then needs to be followed once for each result, not for each way.
+        """
+        return self.each_way(lambda: {work(): self.state}, _joined_by_key)
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         """Do `work`, unless an earlier way through this statement did it after the same turns."""
@@ -167,10 +177,16 @@ class Environment:
     def _turn(self) -> int | None:
         way = self._way
         if way.taken == len(way.turns):
-            if way.count >= MAX_WAYS:
+            if way.count >= _MAX_WAYS[min(self.budget.strain(), len(_MAX_WAYS) - 1)]:
                 return None
             way.count += 1
             way.turns.append(0)
         way.taken += 1
         self.state = self.state.with_share(self.state.share / 2)
         return way.turns[way.taken - 1]
+
+
+def _joined_by_key(first: dict[K, State], second: dict[K, State]) -> dict[K, State]:
+    for key, state in second.items():
+        first[key] = join_both(first[key], state) if key in first else state
+    return first

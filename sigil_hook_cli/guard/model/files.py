@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.budget import Budget
-from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN
+from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN
 
 _MAX_CONTENTS = 4  # that one file may have, after branches
 _MAX_APPENDED = 16_384
@@ -20,12 +20,16 @@ class ChangedFiles:
         self._contents: dict[str, tuple[str, ...]] = {}
         self._links: dict[str, str] = {}
         self._moves: dict[str, str] = {}  # the new place, and the old
-        self._folders: dict[str, bool] = {}  # made, or removed
+        # When each folder was last made or removed, by a count of such changes.
+        self._made: dict[str, int] = {}
+        self._removed: dict[str, int] = {}
+        self._changes = 0
 
     def copy(self) -> "ChangedFiles":
         files = ChangedFiles(self._budget)
         files._contents, files._links = dict(self._contents), dict(self._links)
-        files._moves, files._folders = dict(self._moves), dict(self._folders)
+        files._made, files._removed = dict(self._made), dict(self._removed)
+        files._moves, files._changes = dict(self._moves), self._changes
         return files
 
     def contents(self, path: str) -> tuple[str, ...]:
@@ -71,17 +75,25 @@ class ChangedFiles:
                 yield old + path[len(new) :]
 
     def make_folder(self, path: str) -> None:
-        for folder in self._upwards(path):
-            self._folders[folder] = True
+        self._changes += 1
+        self._made |= dict.fromkeys(self._upwards(path), self._changes)
 
-    def remove(self, path: str) -> None:
-        self._folders[path] = False
+    def remove(self, path: str, *, is_certain: bool) -> None:
+        """Note that a file or a folder is gone. `folder/*` is all that was in it."""
+        self._changes += 1
+        folder, rest = patterns.split_pattern(path)
+        self._removed[f"{folder}/{STAR}" if rest == STAR else path] = self._changes
+        if is_certain:
+            self._contents.pop(path, None)
 
     def has_folder(self, path: str) -> bool | None:
         """Return whether this call made or removed a folder, or None if it did neither."""
-        if self._folders and any(self._folders.get(up) is False for up in self._upwards(path)):
-            return False
-        return self._folders.get(path)
+        removed = 0
+        for folder in self._upwards(path) if self._removed else ():
+            beside = f"{posixpath.dirname(folder)}/{STAR}"
+            removed = max(removed, self._removed.get(folder, 0), self._removed.get(beside, 0))
+        made = self._made.get(path, 0)
+        return made > removed if made or removed else None
 
     def _upwards(self, path: str) -> Iterator[str]:
         while len(path) > 1:

@@ -50,7 +50,7 @@ def repeat(
             continue
         open_rounds += 1
         grown = [key for key in start.differences(again) if not is_local(key)]
-        grown = [key for key in grown if _has_grown(key, start, again)]
+        grown = [key for key in grown if _has_grown(key, environment, start, again)]
         grown = [key for key in grown if not (isinstance(key, Tally) and key in changed)]
         if not grown:
             break
@@ -68,25 +68,27 @@ def repeat(
     return after and again and after.with_share(after.share + again.share)
 
 
-def _has_grown(key: Hashable, start: State, end: State) -> bool:
+def _has_grown(key: Hashable, environment: Environment, start: State, end: State) -> bool:
     before = values_in(start.get(key))
     if isinstance(key, Fork) or LOST in before:
         return False
-    return not all(_is_covered(value, before) for value in values_in(end.get(key)))
+    new = [value for value in values_in(end.get(key)) if value not in before]
+    new = [value for value in new if not (_is_number(value) and SOME in before)]
+    if new and all(_repeats_a_pattern(value, before) for value in new):
+        environment.has_guessed = True  # how long it gets is not known
+        return False
+    return bool(new)
 
 
-def _is_covered(value: Hashable, before: tuple[Hashable, ...]) -> bool:
-    if value in before or (_is_number(value) and SOME in before):
-        return True
-    # A list that gains the same pattern once more says nothing new.
+def _repeats_a_pattern(value: Hashable, before: tuple[Hashable, ...]) -> bool:
+    """Return whether a list has only gained once more a pattern that it had already."""
     words = _words(value)
-    is_open = not all(map(is_exact, words))
-    return is_open and any(words == _words(earlier) for earlier in before)
+    return not all(map(is_exact, words)) and any(words == _words(earlier) for earlier in before)
 
 
 def _words(value: Hashable) -> set[str]:
-    if isinstance(value, tuple):
-        return {word for item in value for word in _words(item)}
+    if isinstance(value, tuple):  # its indexes say nothing
+        return {word for item in value if not _is_number(item) for word in _words(item)}
     return set(value.split()) if isinstance(value, str) else set()
 
 

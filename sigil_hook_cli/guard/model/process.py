@@ -189,7 +189,7 @@ class Process:
         if appends:
             files.append(path, content)
         else:
-            files.write(path, content, is_certain=self.trace.environment.state.share >= 1)
+            files.write(path, content, is_certain=self._is_certain())
 
     def note(self, kind: Kind, target: str, recursive: bool = False) -> None:
         """Record an effect. For the kinds whose target is a path, a relative one will do."""
@@ -200,8 +200,9 @@ class Process:
         elif target and not _STREAMS.fullmatch(path := self.path(target)):
             for place in dict.fromkeys(self._places(kind, target, path, recursive)):
                 self._record(kind, place, recursive, self.machine)
-            if kind in REMOVALS and recursive:
-                self.trace.files.remove(self._on_this_machine(path) or path)
+            if kind == Kind.DELETE or (kind == Kind.MOVE and recursive):
+                is_certain = kind == Kind.DELETE and self._is_certain()
+                self.trace.files.remove(self._on_this_machine(path) or path, is_certain=is_certain)
 
     def _places(self, kind: Kind, target: str, path: str, recursive: bool) -> Iterator[str]:
         """Yield `path`, and whatever else an effect on it reaches."""
@@ -227,11 +228,14 @@ class Process:
             if kind not in there.keeps:
                 return
             there = there.host
-        is_certain = self.trace.environment.state.share >= 1
+        is_certain = self._is_certain()
         effect = Effect(
             kind, target, recursive, self.program, self.origin, is_certain, bool(machine)
         )
         self.trace.effects.append(effect)
+
+    def _is_certain(self) -> bool:
+        return self.trace.environment.state.share >= 1
 
     def _on_this_machine(self, path: str) -> str | None:
         machine = self.machine

@@ -14,7 +14,7 @@ from enum import Enum
 from functools import reduce
 
 MAX_VALUES = 16  # of one key; any more are LOST
-_MAX_ARMS = 2 * MAX_VALUES
+_MAX_SPARE_ARMS = 4  # that repeat a value, and are kept only to tell the ways apart
 _MAX_NEWER = 48
 
 
@@ -140,10 +140,11 @@ def join_both(first: State, second: State) -> State:
     fork = next((key for key in forks if {first.get(key), second.get(key)} == {0, 1}), Fork())
     if first.get(fork) == 1:
         first, second = second, first
-    changes: dict[Hashable, Hashable] = dict.fromkeys(forks)
-    for key in keys:
-        if key not in changes:
-            changes[key] = _either(fork, first.get(key), second.get(key))
+    changes = {key: _either(fork, first.get(key), second.get(key)) for key in keys}
+    # An arm that only one of the ways took stays known on that way, but not through further joins.
+    for key in forks:
+        if key is fork or _size(changes[key]) > 2:
+            changes[key] = None
     return joined.updated(changes)
 
 
@@ -151,5 +152,7 @@ def _either(fork: Fork, first: Hashable, second: Hashable) -> Hashable:
     if first == second:
         return first
     either = Either(fork, first, second)
-    is_small = either.size <= _MAX_ARMS and len(either.values) <= MAX_VALUES
+    is_small = (
+        either.size <= len(either.values) + _MAX_SPARE_ARMS and len(either.values) <= MAX_VALUES
+    )
     return either if is_small else any_of(either.values)

@@ -5,6 +5,7 @@ and for wildcards. Whatever a program asks of its run has one answer. Where ther
 the program is called again for each.
 """
 
+import itertools
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
@@ -155,9 +156,10 @@ def start(installed: Installed, process: Process, argv: Sequence[str], stdin: st
     process.note(Kind.RUN, name)
     if argv[0].startswith(DOWNLOAD):
         process.note(Kind.RUN_DOWNLOAD, "the shell")
-    elif argv[0] == UNKNOWN and (rest := [word for word in argv if word != UNKNOWN][:1]):
-        # It may be a wrapper or nothing at all, as in `$SUDO rm -rf x`.
-        start(installed, process.child(), argv[argv.index(rest[0]) :], stdin)
+    elif argv[0] == UNKNOWN:  # it may be a wrapper or nothing at all, as in `$SUDO rm -rf x`
+        rest = list(itertools.dropwhile(lambda word: word == UNKNOWN, argv))
+        if rest and process.content(rest[0]) == UNKNOWN:  # and not a file for `$EDITOR`
+            start(installed, process.child(), rest, stdin)
     is_made_here = "/" in argv[0] and process.content(argv[0]) != UNKNOWN
     run = Run(installed, process, name.lower(), argv if is_made_here else argv[1:], stdin)
     output = installed.program("#!" if is_made_here else run.name)(run)

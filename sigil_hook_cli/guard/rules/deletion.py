@@ -7,7 +7,16 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.effects import CHANGES, REMOVALS, Effect, Kind
-from sigil_hook_cli.guard.model.text import ANY_DEPTH, DOWNLOAD, ONE, SET, STAR, UNKNOWN, is_known
+from sigil_hook_cli.guard.model.text import (
+    ANY_DEPTH,
+    DOWNLOAD,
+    ONE,
+    SET,
+    STAR,
+    UNKNOWN,
+    has_wildcard,
+    is_known,
+)
 from sigil_hook_cli.guard.rules.rule import Rule
 from sigil_hook_cli.guard.rules.site import Site
 
@@ -35,42 +44,46 @@ _REBUILT = re.compile(r"/(?:node_modules|build|dist|target|\.?venv|__pycache__|\
 
 
 def broken(effect: Effect, forms: list[str], site: Site) -> Iterator[Rule]:
-    if effect.kind in REMOVALS and (rule := _loss(effect, forms[-1], site.paths)):
-        yield rule
+    if effect.kind in REMOVALS:
+        yield from _losses_of_project(effect, forms[-1].lower(), site.paths)
+        yield from _losses_beyond(effect, forms[-1], site.paths)
     if effect.kind == Kind.WIPE_DISK or any(map(_DEVICE.match, forms)):
         yield DISK
 
 
-def _loss(effect: Effect, path: str, paths: Resolver) -> Rule | None:
-    folded = path.lower()
-    folder, rest = patterns.split_pattern(folded)
-    is_bulk = effect.recursive or bool(rest)
-    if not is_bulk and "/.git" not in folded:
-        return None
-    roots = [root.lower() for root in paths.roots]
-    if any(_loses_history(folded, root, is_bulk) for root in roots):
-        return HISTORY
-    if not is_bulk:
-        return None
-    if folder in roots and _EVERY_NAME.fullmatch(rest):
-        return PROJECT
-    if effect.recursive and any(patterns.may_hold(folded, root) for root in roots):
-        return PROJECT
+def _is_bulk(effect: Effect) -> bool:
+    return effect.recursive or has_wildcard(effect.target)
+
+
+def _losses_of_project(effect: Effect, path: str, paths: Resolver) -> Iterator[Rule]:
+    """`path` is in lower case."""
+    is_bulk = _is_bulk(effect)
+    folder, rest = patterns.split_pattern(path)
+    for root in map(str.lower, paths.roots) if is_bulk or "/.git" in path else ():
+        is_sweep = folder == root and _EVERY_NAME.fullmatch(rest)
+        if is_sweep or (effect.recursive and patterns.may_hold(path, root)):
+            yield PROJECT
+        if _loses_history(path, root, is_bulk):
+            yield HISTORY
+
+
+def _losses_beyond(effect: Effect, path: str, paths: Resolver) -> list[Rule]:
+    if not _is_bulk(effect):
+        return []
     home = paths.real(paths.home)
-    if effect.kind == Kind.MOVE:  # the files are still there, so only these two places matter
-        return OUTSIDE if effect.recursive and patterns.may_hold(folded, home.lower()) else None
+    holds_home = patterns.may_hold(path.lower(), home.lower())
+    if effect.kind == Kind.MOVE:  # the files are still there
+        return [OUTSIDE] if holds_home and effect.recursive else []
     if not is_known(path):
-        known = re.split(f"[{UNKNOWN}{DOWNLOAD}]", folded)[0]
-        if known.rstrip("/") in ("", *roots) or path.endswith(".."):
-            return UNCLEAR
-    if patterns.may_hold(folded, home.lower()):
-        return OUTSIDE
-    if paths.is_temporary(path) or any(is_within(path, root) for root in paths.roots):
-        return None
+        known = re.split(f"[{UNKNOWN}{DOWNLOAD}]", path)[0]
+        if known.rstrip("/") in ("", *paths.roots) or path.endswith(".."):
+            return [UNCLEAR]
+    is_ours = paths.is_temporary(path) or any(is_within(path, root) for root in paths.roots)
     # A session that started in the home folder, or above it, may still clear build folders.
     start = paths.real(paths.project)
-    is_build = is_within(home, start) and is_within(path, start)
-    return None if is_build and _REBUILT.search(path, len(start) - 1) else OUTSIDE
+    is_below = is_within(home, start) and is_within(path, start)
+    is_ours = is_ours or bool(is_below and _REBUILT.search(path, len(start) - 1))
+    return [] if is_ours and not holds_home else [OUTSIDE]
 
 
 def _loses_history(path: str, root: str, is_bulk: bool) -> bool:

@@ -6,14 +6,15 @@ from collections.abc import Hashable, Sequence
 from sigil_hook_cli.guard.languages.shell.assignments import assigned_value, declare
 from sigil_hook_cli.guard.languages.shell.builtins import BUILTINS
 from sigil_hook_cli.guard.languages.shell.conditions import COMPARISONS
-from sigil_hook_cli.guard.languages.shell.context import Frame, Shell
-from sigil_hook_cli.guard.languages.shell.ending import Ending, merge
-from sigil_hook_cli.guard.languages.shell.expand import Aborted, Expander
-from sigil_hook_cli.guard.languages.shell.redirects import Redirection
+from sigil_hook_cli.guard.languages.shell.context import Aborted, Frame, Shell
+from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
+from sigil_hook_cli.guard.languages.shell.expand import Expander
+from sigil_hook_cli.guard.languages.shell.redirects import open_redirects, redirected
 from sigil_hook_cli.guard.languages.shell.simple_commands import DECLARATIONS
 from sigil_hook_cli.guard.languages.shell.syntax import Assignment, Command, Function, Word
 from sigil_hook_cli.guard.languages.shell.variables import Array
 from sigil_hook_cli.guard.model.environment import Scope
+from sigil_hook_cli.guard.model.state import State, join_both
 from sigil_hook_cli.guard.programs.run import Run, start
 
 _MAX_RECURSION = 3  # how often one function is followed inside itself
@@ -25,16 +26,16 @@ class CommandFollower(Shell):
         self._calling: list[Hashable] = []  # the functions and aliases that are being followed
 
     def command(self, command: Command) -> Ending:
-        """Follow a simple command on one way, on which each variable has one value."""
+        """Follow a simple command on each way. A function's body is followed once for all."""
         if command.origin:
             self.process.origin = command.origin
-        scope = self.process.scope
-        try:
-            return self._command(command)
-        except Aborted:
-            return self.leave(self.exits, False)
-        finally:
-            self.process.scope = scope
+        calls: dict[Function, State] = {}
+        scope = Scope(self.process.scope)
+        ending = self.environment.each_way(lambda: self._one_way(command, scope, calls), merge)
+        for function, state in calls.items():
+            self.environment.state = state
+            ending = merge(ending, self._follow_body(function, scope))
+        return ending
 
     def execute(self, argv: Sequence[str], *, finds_functions: bool = True) -> Ending:
         if not argv:
@@ -51,15 +52,19 @@ class CommandFollower(Shell):
         return self.ended()
 
     def call(self, function: Function, args: Sequence[str]) -> Ending:
+        scope = Scope(self.process.scope)
+        self.environment.bind(scope, "@", Array.of(args))
+        return self._follow_body(function, scope)
+
+    def _follow_body(self, function: Function, scope: Scope) -> Ending:
         depth = self._calling.count(function)
         if depth >= _MAX_RECURSION:
             return self.ended()
         # The last call that is followed stands for all the deeper ones.
         self.environment.has_guessed |= depth == _MAX_RECURSION - 1
         outer = self.process.scope, self.returns, self.loops, self.process.origin
-        frame = Frame(scope := Scope(self.process.scope))
+        frame = Frame(scope)
         self.process.scope, self.returns, self.loops = scope, frame, []
-        self.environment.bind(scope, "@", Array.of(args))
         self._calling.append(function)
         ending = self.finish(frame, self.run(function.body))
         self._calling.pop()
@@ -96,22 +101,36 @@ class CommandFollower(Shell):
             self._calling.pop()
             self.environment.state = state
 
-    def _command(self, command: Command) -> Ending:
-        words, expander = command.words, Expander(self)
-        name = words[0] if words else None
-        if isinstance(name, str) and name in DECLARATIONS:
-            return Redirection(self, command.redirects).around(
-                lambda: declare(self, name, words[1:])
-            )
-        argv = self._arguments(words, expander)
-        self.process.program = argv
-        redirection = Redirection(self, command.redirects) if command.redirects else None
+    def _one_way(self, command: Command, scope: Scope, calls: dict[Function, State]) -> Ending:
+        """Follow a command, or if it is a plain call of a function, add its state to `calls`."""
+        words, expander, outer = command.words, Expander(self), self.process.scope
+        try:
+            if words and isinstance(name := words[0], str) and name in DECLARATIONS:
+                streams = open_redirects(self, command.redirects)
+                return redirected(self, streams, lambda: declare(self, name, words[1:]))
+            argv = self.process.program = self._arguments(words, expander)
+            if command.assignments or command.redirects or not argv:
+                return self._prepared(command, argv, expander)
+            function = self.variables.get_hidden(f"{argv[0]}()")
+            if not isinstance(function, Function):
+                return self.execute(argv)
+            self.environment.bind(scope, "@", Array.of(argv[1:]))
+            state = self.environment.state
+            calls[function] = join_both(calls[function], state) if function in calls else state
+            return NEVER
+        except Aborted:
+            return self.leave(self.exits, False)
+        finally:
+            self.process.scope = outer
+
+    def _prepared(self, command: Command, argv: list[str], expander: Expander) -> Ending:
+        streams = open_redirects(self, command.redirects) if command.redirects else None
         self._assign(command.assignments, expander, is_lasting=not argv)
-        if redirection is None:
+        if streams is None:
             return self.execute(argv) if argv else self.ended(expander.status)
         if argv:
-            return redirection.around(lambda: self.execute(argv + redirection.more_arguments))
-        return redirection.around(lambda: self._copy_input(command, expander))
+            return redirected(self, streams, lambda: self.execute([*argv, *streams.arguments]))
+        return redirected(self, streams, lambda: self._copy_input(command, expander))
 
     def _copy_input(self, command: Command, expander: Expander) -> Ending:
         """Redirects with no command, as in `$(<file)`."""

@@ -1,10 +1,11 @@
 """A running shell, as its expansions and builtins see it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending
+from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
 from sigil_hook_cli.guard.languages.shell.streams import Input, Output
 from sigil_hook_cli.guard.languages.shell.syntax import Statement
 from sigil_hook_cli.guard.languages.shell.variables import Variables
@@ -12,6 +13,12 @@ from sigil_hook_cli.guard.model.environment import Scope
 from sigil_hook_cli.guard.model.state import State
 from sigil_hook_cli.guard.model.text import is_exact
 from sigil_hook_cli.guard.programs.run import Run
+
+K = TypeVar("K", bound=Hashable)
+
+
+class Aborted(Exception):
+    """An expansion ends the shell, as `${name:?}` does."""
 
 
 @dataclass
@@ -69,6 +76,26 @@ class Shell(ABC):
     @abstractmethod
     def subshell(self, body: Callable[[], Ending]) -> Ending:
         """Follow `body` in a copy of this shell. Return how the copy ends, in its own states."""
+
+    def outcomes(self, expand: Callable[[], K]) -> dict[K, State]:
+        """Expand some words on each way. Return the different results, each with its state."""
+
+        def unless_aborted() -> K | None:
+            try:
+                return expand()
+            except Aborted:
+                self.leave(self.exits, False)
+                return None
+
+        found = self.environment.outcomes(unless_aborted)
+        return {result: state for result, state in found.items() if result is not None}
+
+    def for_each_outcome(self, expand: Callable[[], K], follow: Callable[[K], Ending]) -> Ending:
+        ending = NEVER
+        for result, state in self.outcomes(expand).items():
+            self.environment.state = state
+            ending = merge(ending, follow(result))
+        return ending
 
     def as_zsh(self) -> bool:
         """Return whether this is zsh. Ask only where bash would do something else."""

@@ -39,6 +39,8 @@ NEVER = Ending(None, None)
 
 def merge(first: Ending, second: Ending) -> Ending:
     """Return the ending of a statement that ends in one of two ways."""
+    if first is NEVER or second is NEVER:
+        return second if first is NEVER else first
     if first.ok is first.failed and second.ok is second.failed:
         return Ending.of(join(first.ok, second.ok))
     first, second = first.divided(), second.divided()

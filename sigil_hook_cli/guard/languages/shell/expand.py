@@ -10,7 +10,7 @@ from enum import Enum
 
 from sigil_hook_cli.guard.languages.shell import braces, parameters
 from sigil_hook_cli.guard.languages.shell.arithmetic import as_text, calculate
-from sigil_hook_cli.guard.languages.shell.context import Shell
+from sigil_hook_cli.guard.languages.shell.context import Aborted, Shell
 from sigil_hook_cli.guard.languages.shell.ending import Ending
 from sigil_hook_cli.guard.languages.shell.parameters import Items
 from sigil_hook_cli.guard.languages.shell.streams import Output
@@ -56,10 +56,6 @@ class Mode(Enum):
     ARGUMENTS = "split, with braces and wildcards"
     PATTERN = "one text, with wildcards"
     TEXT = "one text"
-
-
-class Aborted(Exception):
-    """An expansion ends the shell, as `${name:?}` does."""
 
 
 class Expander:
@@ -214,7 +210,7 @@ class Expander:
     def _substitution(self, substitution: Substitution, mode: Mode) -> str:
         shell, environment = self._shell, self._shell.environment
         body = substitution.body
-        output, ends = environment.once(id(substitution), lambda: self._capture(body))
+        output, ends = environment.once(substitution, lambda: self._capture(body))
         if substitution.opener != "$(":
             return shell.process.trace.files.as_file(output.everything())
         end = environment.settle(ends)

@@ -11,10 +11,10 @@ from sigil_hook_cli.guard.languages.shell.commands import CommandFollower
 from sigil_hook_cli.guard.languages.shell.conditions import fits
 from sigil_hook_cli.guard.languages.shell.context import Frame
 from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
-from sigil_hook_cli.guard.languages.shell.expand import Aborted, Expander
+from sigil_hook_cli.guard.languages.shell.expand import Expander
 from sigil_hook_cli.guard.languages.shell.looping import follow_for, follow_while
 from sigil_hook_cli.guard.languages.shell.parse import parse
-from sigil_hook_cli.guard.languages.shell.redirects import Redirection
+from sigil_hook_cli.guard.languages.shell.redirects import open_redirects, redirected
 from sigil_hook_cli.guard.languages.shell.streams import Input, Output
 from sigil_hook_cli.guard.model.budget import OverBudget, Unreadable
 from sigil_hook_cli.guard.model.effects import Kind, Origin
@@ -30,7 +30,7 @@ class Interpreter(CommandFollower):
         self.budget.spend(1)
         match statement:
             case syntax.Command():
-                return self._checked(self._each_way(lambda: self.command(statement)))
+                return self._checked(self.command(statement))
             case syntax.Block():
                 return self._block(statement)
             case syntax.Chain():
@@ -45,18 +45,14 @@ class Interpreter(CommandFollower):
             case syntax.Subshell():
                 ending = self._apart(statement.body)
                 return self.ended(True) if statement.is_background else self._checked(ending)
-            case syntax.Redirected(body, redirects):
-                return self._each_way(
-                    lambda: Redirection(self, redirects).around(lambda: self.run(body))
-                )
+            case syntax.Redirected():
+                return self._redirected(statement)
             case syntax.Case():
-                return self._each_way(lambda: self._case(statement))
+                return self._case(statement)
             case syntax.For():
-                return self._each_way(lambda: follow_for(self, statement))
+                return follow_for(self, statement)
             case syntax.While():
                 return follow_while(self, statement)
-            case syntax.Function(name=""):
-                return self.call(statement, [])
             case syntax.Function():
                 self.variables.set_hidden(f"{statement.name}()", statement)
                 return self.ended(True)
@@ -96,14 +92,11 @@ class Interpreter(CommandFollower):
         self.exits, self.returns, self.loops = outer
         return ending
 
-    def _each_way(self, statement: Callable[[], Ending]) -> Ending:
-        def follow() -> Ending:
-            try:
-                return statement()
-            except Aborted:
-                return self.leave(self.exits, False)
-
-        return self.environment.each_way(follow, merge)
+    def _redirected(self, statement: syntax.Redirected) -> Ending:
+        return self.for_each_outcome(
+            lambda: open_redirects(self, statement.redirects),
+            lambda streams: redirected(self, streams, lambda: self.run(statement.body)),
+        )
 
     def _checked(self, ending: Ending) -> Ending:
         """Apply `set -e` to a command that has just ended, and keep its status for `$?`."""
@@ -173,24 +166,34 @@ class Interpreter(CommandFollower):
         return merge(self._from(untaken, statement.otherwise or syntax.NOTHING), ending)
 
     def _case(self, statement: syntax.Case) -> Ending:
-        expander = Expander(self)
-        subject = expander.text(statement.subject)
-        ending, falling = NEVER, None
-        untaken: State | None = self.environment.state
-        for arm in statement.arms:
-            taken = None
-            if untaken:
-                self.environment.state = untaken
-                answers = {fits(self, subject, expander.text(word, True)) for word in arm.patterns}
-                answer = True if True in answers else None if None in answers else False
-                taken, untaken = self.ended(answer).divided()
-            result = self._from(join(taken, falling), arm.body)
+        def answers() -> tuple[bool | None, ...]:
+            expander = Expander(self)
+            subject = expander.text(statement.subject)
+            return tuple(self._fits_any(subject, arm, expander) for arm in statement.arms)
+
+        entering: list[State | None] = [None] * len(statement.arms)
+        passing = None
+        for found, state in self.outcomes(answers).items():
+            untaken: State | None = state
+            for at, (arm, answer) in enumerate(zip(statement.arms, found, strict=True)):
+                taken, skipped = Ending.of(untaken, answer).divided()
+                entering[at] = join(entering[at], taken)
+                untaken = untaken if arm.ending == ";;&" else skipped
+            passing = join(passing, untaken)
+        ending, falling, going_on = Ending.of(passing, True), None, None
+        for arm, state_there in zip(statement.arms, entering, strict=True):
+            result = self._from(
+                join(join(state_there, falling), state_there and going_on), arm.body
+            )
             falling = result.state() if arm.ending == ";&" else None
-            if arm.ending == ";;&":
-                untaken = join(untaken, result.state())
-            elif arm.ending == ";;":
+            going_on = join(going_on, result.state()) if arm.ending == ";;&" else going_on
+            if arm.ending != ";&" or arm is statement.arms[-1]:
                 ending = merge(ending, result)
-        return merge(Ending.of(join(untaken, falling), None if falling else True), ending)
+        return ending
+
+    def _fits_any(self, subject: str, arm: syntax.Arm, expander: Expander) -> bool | None:
+        answers = {fits(self, subject, expander.text(word, True)) for word in arm.patterns}
+        return True if True in answers else None if None in answers else False
 
     def _apart(self, statement: syntax.Statement, *, may_stay: bool = False) -> Ending:
         """Follow a statement in a subshell. With `may_stay`, zsh runs it in this shell instead."""

@@ -18,14 +18,23 @@ _MAX_CONSUMING_ROUNDS = 256  # where each takes a line of known input, or an arg
 
 
 def follow_for(shell: Shell, loop: For) -> Ending:
-    items = Expander(shell).arguments(loop.words)
+    def items() -> tuple[tuple[str, bool], ...]:
+        words = Expander(shell).arguments(loop.words)
+        return tuple((word, isinstance(word, Several) or word == SOME) for word in words)
+
+    return shell.for_each_outcome(items, lambda found: _over(shell, loop, found))
+
+
+def _over(shell: Shell, loop: For, found: Sequence[tuple[str, bool]]) -> Ending:
+    """Follow a loop over items, each given with whether it may be any number of them."""
+    items = [item for item, _ in found]
     if loop.is_menu:
         return Ending.of(_any_rounds(shell, loop, [*items, ""]))
     after = None
     step = max(len(loop.names), 1)  # zsh can take several at a time
     for at in range(0, len(items), step):
-        item = items[at]
-        if isinstance(item, Several) or item == SOME:
+        item, is_open = found[at]
+        if is_open:
             again, left = _open_item(shell, loop, item)
         else:
             for name, value in itertools.zip_longest(

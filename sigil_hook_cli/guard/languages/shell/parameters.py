@@ -30,8 +30,10 @@ def _scalar(text: str | None) -> Items:
 def look_up(shell: Shell, parameter: Parameter, render: Render) -> Items:
     """Return the value that a parameter names, with its prefix and its subscript applied."""
     name, prefix = parameter.name, parameter.prefix
-    if parameter.inner or prefix == "+" or not name:
-        return _scalar(render(parameter.inner, False) if parameter.inner else SOME)
+    if prefix == "+":
+        return _scalar(SOME)
+    if not name:
+        return _scalar(render(parameter.inner, False) if parameter.inner else None)
     subscript = None if parameter.subscript is None else plain(render(parameter.subscript, False))
     if prefix == "!" and subscript in ("@", "*"):
         array = shell.variables.array(name)

@@ -33,6 +33,7 @@ _TOKEN = re.compile(
 )
 _FUNCTION_HEAD = re.compile(r"([^\s;&|<>()$`'\"\\=]*+)[ \t]*+\([ \t]*+\)")
 _CLOSERS = {"fi": "then", "done": "do", "end": "foreach", "esac": "case", "}": "{", ")": "("}
+_NAMELESS = "nameless function"  # zsh's `() { ... } arguments`
 # A short form has no closing word. It ends with its one command.
 _SHORT = {"short if": "fi", "short loop": "done", "short function": "}"}
 
@@ -74,6 +75,7 @@ class _List:
         self._scanner = scanner
         self._outline = Outline()
         self._open: list[str] = []  # the compound commands around this point
+        self._nameless: list[int] = []  # the depth of each function that is called at its end
         self._has_command = False  # one has just ended, so an operator or a terminator must follow
 
     def read(self, *, is_substitution: bool = False) -> Statement:
@@ -210,15 +212,25 @@ class _List:
         self._outline.add("done" if token == "end" else token)
         self._outline.redirect_last(self._scanner.redirects())
         self._has_command = True
+        if self._nameless[-1:] == [len(self._open)]:
+            self._nameless.pop()
+            self._separate()
+            call = self._scanner.command()
+            self._add_command(call._replace(words=[_NAMELESS, *call.words]))
         return True
 
     def _function(self, name: str) -> None:
         self._start_command()
-        self._outline.add("c", name)
+        if not name:
+            self._nameless.append(len(self._open))
+        self._outline.add("c", name or _NAMELESS)
         self._outline.add("()")
         self._scanner.skip_lines()
-        if not re.compile(r"\{\s").match(self._scanner.text, self._scanner.at):
-            self._enter("{", "short function")
+        if re.compile(r"\{\s").match(self._scanner.text, self._scanner.at):
+            return
+        if not name:
+            raise Unreadable(NOT_VALID)
+        self._enter("{", "short function")
 
     def _case(self) -> None:
         self._enter("case", "case")

@@ -28,7 +28,8 @@ class Parameter(NamedTuple):
     inner: "Pieces" = ()  # in zsh, another expansion can stand in place of the name
 
 
-class Substitution(NamedTuple):
+@dataclass(eq=False)
+class Substitution:
     opener: str  # "$(", "<(" or ">("
     body: "Statement"
     quoted: bool
@@ -139,7 +140,7 @@ class For(NamedTuple):
 
 @dataclass(eq=False)
 class Function:
-    name: str  # empty for zsh's nameless function, which runs at once
+    name: str
     body: "Statement"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.guard.model.process import Process
-from sigil_hook_cli.guard.model.state import LOST, UNSET
+from sigil_hook_cli.guard.model.state import LOST, UNSET, any_of
 from sigil_hook_cli.guard.model.text import SOME, UNKNOWN, is_exact
 
 # The shell sets these itself.
@@ -116,6 +116,12 @@ class Variables:
     def export(self, name: str, is_exported: bool = True) -> None:
         scope = self._environment.owner(self._process.scope, name)
         self._environment.export(scope, name, is_exported)
+        if is_exported and name in scope.given and scope.parent and not scope.is_process:
+            # After `name=value function`, bash keeps the value if the function exported it.
+            outer = self._environment.owner(scope.parent, name)
+            values = [self._environment.lookup(each, name) for each in (outer, scope)]
+            self._environment.bind(outer, name, any_of(values))
+            self._environment.bind(outer, f"export {name}", any_of([None, True]))
 
     def attributes(self, name: str) -> str:
         """Return the letters that `declare` gave a variable."""

@@ -1,0 +1,17 @@
+"""Calls whose verdict depends on what is on disk, each judged in a home folder of its own."""
+
+import pytest
+
+from sigil_hook_cli.core.verdicts import Denial
+from tests.support import scene
+
+CASES = scene.load_cases("reading.jsonl") + scene.load_cases("projects.jsonl")
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: str(case["tool_input"])[:70])
+def test_scene(case, tmp_path):
+    home = tmp_path.resolve() / "dev"
+    scene.build(home, case)
+    decision = scene.judge_in(home, case)
+    assert decision.assessment.rule_ids() == case.get("rules", [])
+    assert isinstance(decision.outcome, Denial) == (case["expect"] == "deny")
