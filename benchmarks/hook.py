@@ -13,7 +13,7 @@ from benchmarks import payloads
 from benchmarks.harness import Subject, interleave, print_table, process, sign_double
 from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.doctor.callers import tool_call
-from sigil_hook_cli.registration.attached import COMMAND
+from sigil_hook_cli.hosts.claude_code.attachment import COMMAND
 from tests.support.user import HOOK, ROOT, User
 
 ROUNDS = 200

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sigil_hook_cli import wire
 from sigil_hook_cli.authorities import local
 from sigil_hook_cli.calls.classify import classify
-from sigil_hook_cli.calls.manifest import DEFAULT_HOST, load_manifest
+from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call, ToolUse
 from sigil_hook_cli.calls.project import approval_binding, project
 from sigil_hook_cli.case import Case
@@ -25,6 +25,7 @@ from sigil_hook_cli.ledger import handoff
 from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import Ruling, settle
 from sigil_hook_cli.settings.load import load_settings
+from sigil_hook_cli.wire import DEFAULT_HOST
 
 # Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
 CANARY = "echo sigil-hook-canary"

@@ -121,7 +121,7 @@ def _ignore_signals() -> None:
 
 
 def _read_stdin() -> bytes:
-    """Stops one chunk past the limit, which is enough for the worker to refuse it."""
+    """Read the payload, up to one chunk past the limit: enough for the worker to refuse it."""
     chunks = []
     size = 0
     try:
@@ -148,7 +148,7 @@ def _connect(arguments: list[str], env: dict[str, str], cwd: str) -> _socket.soc
 
 
 def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> object:
-    """The reply, or None if the resident has not judged the call and a child may."""
+    """Return the resident's reply, or None if the resident has not judged the call and a child may."""
     try:
         if channel.recv(1) != wire.READY:
             return None
@@ -163,7 +163,7 @@ def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> objec
 
 
 def _abandon(channel: _socket.socket) -> None:
-    """Spare later calls the wait for a stuck resident. If it wakes, it sees this and exits."""
+    """Remove a stuck resident's socket, so no later call waits. If it wakes, it exits."""
     import contextlib
 
     with contextlib.suppress(OSError):
@@ -193,9 +193,10 @@ def _denial(arguments: list[str], code: str, message: str) -> bytes:
     try:
         from sigil_hook_cli.core.codes import Code
         from sigil_hook_cli.core.verdicts import Denial
-        from sigil_hook_cli.hosts.output import deny_output
+        from sigil_hook_cli.hosts.answers import answers_of
 
-        return deny_output(wire.flag_value(arguments, "--host"), Denial(Code(code), message))
+        answers = answers_of(wire.flag_value(arguments, "--host"))
+        return answers.deny_output(Denial(Code(code), message))
     except BaseException:
         posix.write(2, f"{code}: {message} Reinstall sigil-hook.\n".encode())
         posix._exit(2)

@@ -14,24 +14,26 @@ IMPORTED_AT = time.time_ns()  # before any other module of ours
 PACKAGE = __file__.rpartition("/")[0]
 DEADLINE_SECONDS = 8.0  # for a whole call, stdin included
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+DEFAULT_HOST = "claude-code"
 PROGRAM_HOST = "agent-hooks"  # `check` and the Python API, where a program calls us itself
 READY = b"+"  # a resident's greeting; nothing is sent to one that has not given it
 ALLOW, DENY = "allow", "deny"
 
 # These choose the default folders, so each set of values has a resident of its own.
 FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+# Sign's key, as a plugin's option and as the user's own variable. The first that is set counts.
+KEY_VARIABLES = ("CLAUDE_PLUGIN_OPTION_SIGIL_API_KEY", "SIGIL_API_KEY")
 # All that a worker ever learns of the hook's environment.
 VARIABLES = (
     *FOLDER_VARIABLES,
+    *KEY_VARIABLES,
     "CLAUDE_CONFIG_DIR",
-    "CLAUDE_PLUGIN_OPTION_SIGIL_API_KEY",
     "CLAUDE_PLUGIN_ROOT",
     "CLAUDE_PROJECT_DIR",
     "CODEX_HOME",
     "HERMES_HOME",
     "OPENCLAW_CONFIG_PATH",
     "OPENCLAW_STATE_DIR",
-    "SIGIL_API_KEY",
     "SIGIL_API_URL",
     "SIGIL_POLICY_HASH",
     "SIGIL_TASK_ID",
@@ -65,7 +67,7 @@ def _read(channel: _socket.socket, length: int) -> bytearray:
 
 
 def find_dependencies() -> None:
-    """The part of Python's start that `-S` skips, and that only a worker or a command needs."""
+    """Put site-packages on the path. `-S` skips that, since only workers and commands need it."""
     if sys.flags.no_site:
         import site
 
@@ -80,7 +82,7 @@ def working_folder() -> str:
 
 
 def flag_value(arguments: list[str], flag: str) -> str | None:
-    """The last value given for `flag`, as `--flag value` or `--flag=value`."""
+    """Return the last value given for `flag`, as `--flag value` or `--flag=value`."""
     value = None
     for index, argument in enumerate(arguments):
         if argument == flag and index + 1 < len(arguments):
@@ -96,7 +98,7 @@ def socket_folder(env: dict[str, str]) -> str | None:
 
 
 def socket_name(arguments: list[str], env: dict[str, str], cwd: str) -> str:
-    """One name for each install and settings file."""
+    """Return the name of the resident's socket: one for each install and settings file."""
     config = flag_value(arguments, "--config") or ""
     if config and not config.startswith("/"):
         config = f"{cwd}/{config}"
@@ -116,5 +118,5 @@ def peer_user(channel: _socket.socket) -> int:
 
 
 def is_trusted(user: int) -> bool:
-    """Only someone who could replace the hook anyway may answer for it."""
+    """Tell whether a user may answer for the hook: only one who could replace it anyway."""
     return user == 0 or user == posix.stat(__file__).st_uid

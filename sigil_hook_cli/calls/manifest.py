@@ -13,7 +13,6 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import canon
 from sigil_hook_cli.wire import PACKAGE
 
-DEFAULT_HOST = "claude-code"
 EXCLUDED = "excluded"
 MCP = "MCP"
 # A wheel carries the folder inside the package; a checkout has it at the top.

@@ -7,13 +7,13 @@ from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invoca
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.doctor.examine import examine
 from sigil_hook_cli.gate import CANARY
-from sigil_hook_cli.registration.known import HOSTS
+from sigil_hook_cli.hosts.installers import INSTALLERS
 
 _LABELS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "failure": ("FAIL", "red")}
 
 
 @click.command("doctor")
-@click.argument("name", required=False, metavar="[HOST]", type=click.Choice(list(HOSTS)))
+@click.argument("name", required=False, metavar="[HOST]", type=click.Choice(list(INSTALLERS)))
 @json_option
 @hook_flags("--host")
 def command(name: str | None, as_json: bool) -> None:
@@ -27,7 +27,7 @@ def command(name: str | None, as_json: bool) -> None:
     """
     given = invocation()
     name = name or wire.flag_value(given.arguments, "--host")
-    hosts = [HOSTS[name]] if name in HOSTS else list(HOSTS.values())
+    hosts = [INSTALLERS[name]] if name in INSTALLERS else list(INSTALLERS.values())
     findings = []
     for finding in examine(hosts, given):
         findings.append(finding)

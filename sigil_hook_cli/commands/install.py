@@ -10,15 +10,19 @@ from sigil_hook_cli.commands.options import hook_flags
 from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.doctor.examine import survey
+from sigil_hook_cli.hosts.answers import answers_of
+from sigil_hook_cli.hosts.installers import INSTALLERS
 from sigil_hook_cli.registration.document import Document
-from sigil_hook_cli.registration.host import Host
-from sigil_hook_cli.registration.known import HOSTS
+from sigil_hook_cli.registration.installer import Installer
 from sigil_hook_cli.registration.script import installed_script, script_path
 from sigil_hook_cli.settings.load import Settings, load_settings
 from sigil_hook_cli.settings.write import WARRANT_NAME
 
 host_argument = click.argument(
-    "host", metavar="HOST", type=click.Choice(list(HOSTS)), callback=lambda _c, _p, x: HOSTS[x]
+    "host",
+    metavar="HOST",
+    type=click.Choice(list(INSTALLERS)),
+    callback=lambda _c, _p, x: INSTALLERS[x],
 )
 scope_option = click.option(
     "--scope",
@@ -29,7 +33,7 @@ scope_option = click.option(
 )
 
 
-@click.command("install", epilog=f"Hosts: {', '.join(HOSTS)}.")
+@click.command("install", epilog=f"Hosts: {', '.join(INSTALLERS)}.")
 @host_argument
 @scope_option
 @click.option("--attached", is_flag=True, help="Claude Code: start no process for each call.")
@@ -41,7 +45,7 @@ scope_option = click.option(
 )
 @hook_flags("--framework", *set_up.SETTING_FLAGS)
 def command(
-    host: Host, scope: str, attached: bool, only_print: bool, script_dir: Path | None
+    host: Installer, scope: str, attached: bool, only_print: bool, script_dir: Path | None
 ) -> None:
     """Have HOST run sigil-hook before every tool call.
 
@@ -54,7 +58,7 @@ def command(
     """
     if script_dir and not only_print:
         raise click.UsageError("--script-dir goes with --print: the guard protects only its own.")
-    if attached and (host.name != "claude-code" or scope != "user" or only_print):
+    if attached and (scope not in host.attachable_scopes or only_print):
         raise click.UsageError("--attached is for claude-code's user scope, which no project sees.")
     file = None if only_print else settings_file(host, scope)
     document = host.open(file or Path(os.devnull))
@@ -70,7 +74,9 @@ def command(
     script = script_path(host.name, file, script_dir)
     # This may refuse the file, so it comes before anything is written.
     host.add(document, script, ["attach", *arguments] if attached else arguments)
-    text = installed_script(host.name, arguments, for_this_user=not only_print)
+    text = installed_script(
+        answers_of(host.name).deny_output, arguments, for_this_user=not only_print
+    )
     files = {script: text, **host.companions(script, arguments)}
     is_rewritten = [_store_settings(given, settings, is_shared=only_print)]
     is_rewritten += [_write(path, text) for path, text in files.items()]
@@ -88,7 +94,7 @@ def command(
     _last_words(host, scope, script)
 
 
-def settings_file(host: Host, scope: str) -> Path:
+def settings_file(host: Installer, scope: str) -> Path:
     if scope not in host.scopes:
         raise click.UsageError(f"{host.title} has no {scope} scope; use {', '.join(host.scopes)}.")
     return host.settings_file(scope)
@@ -100,8 +106,8 @@ def save(document: Document, scope: str, state_dir: str) -> None:
         set_up.say(f"Backup:   {backup}")
 
 
-def _invocation(host: Host, document: Document) -> Invocation:
-    """A second run keeps the settings file that the first one named, and so its policy."""
+def _invocation(host: Installer, document: Document) -> Invocation:
+    """Return the invocation with an earlier install's flags, so a second run keeps its policy."""
     given = set_up.with_flag(set_up.set_up_invocation(), f"--host={host.name}")
     for registered in host.registered_in(document):
         for flag in ("--config", "--framework"):
@@ -130,7 +136,7 @@ def _write(path: Path, text: str) -> bool:
     return True
 
 
-def _last_words(host: Host, scope: str, script: Path) -> None:
+def _last_words(host: Installer, scope: str, script: Path) -> None:
     registrations, findings = survey(host)
     for finding in findings:
         set_up.say(f"Warning:  {finding.text} {finding.fix}")

@@ -7,7 +7,7 @@ import click
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.calls import markdown
-from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
+from sigil_hook_cli.calls.manifest import Manifest, load_manifest
 from sigil_hook_cli.commands.options import (
     FILE,
     echo_json,
@@ -17,6 +17,7 @@ from sigil_hook_cli.commands.options import (
     json_option,
 )
 from sigil_hook_cli.core.atomic_write import replace_file
+from sigil_hook_cli.wire import DEFAULT_HOST
 
 
 @click.command("manifest")

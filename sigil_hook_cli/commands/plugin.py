@@ -9,7 +9,7 @@ from sigil_hook_cli.commands.options import hook_flags
 from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.core.flags import Invocation, read_flags
 from sigil_hook_cli.core.isolated import isolated_python
-from sigil_hook_cli.registration import plugin
+from sigil_hook_cli.hosts.claude_code import plugin
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.settings.load import STARTER_WARRANT, Settings, load_settings
 
@@ -42,8 +42,8 @@ def command(folder: Path, as_zip: bool) -> None:
         raise click.ClickException(f"{zipped} is another file. Move it away first.")
     given = _with_earlier_flags(set_up.set_up_invocation(), folder)
     settings = load_settings(given)
-    if settings.manifest.name not in ("claude-code", "cowork"):
-        raise click.UsageError("A plugin is for --host claude-code or cowork.")
+    if settings.manifest.name not in plugin.HOSTS:
+        raise click.UsageError(f"A plugin is for --host {' or '.join(plugin.HOSTS)}.")
     set_up.check_usable(settings)
 
     arguments, carried = _fixed(given, settings)
@@ -64,7 +64,7 @@ def command(folder: Path, as_zip: bool) -> None:
 
 
 def _with_earlier_flags(given: Invocation, folder: Path) -> Invocation:
-    """Changing the policy hash must not move a team to another origin or authority."""
+    """Add the flags of the plugin in `folder`, so a new hash keeps its origin and authority."""
     earlier, flags = read_flags(plugin.arguments_in(folder)), read_flags(given.arguments)
     authority = flags.get("--authority", earlier.get("--authority"))
     if "--config" in flags or authority != earlier.get("--authority"):
@@ -75,7 +75,7 @@ def _with_earlier_flags(given: Invocation, folder: Path) -> Invocation:
 
 
 def _fixed(given: Invocation, settings: Settings) -> tuple[list[str], dict[str, bytes]]:
-    """The hook's arguments, and the files that they name."""
+    """Return the hook's arguments, and the files that they name."""
     flags = read_flags(given.arguments)
     arguments = ["--host", settings.manifest.name, "--authority", settings.authority]
     carried = {}

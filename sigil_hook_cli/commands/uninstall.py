@@ -8,7 +8,7 @@ from sigil_hook_cli.commands.options import hook_flags, invocation
 from sigil_hook_cli.commands.set_up import say
 from sigil_hook_cli.core.locations import default_state_dir
 from sigil_hook_cli.doctor.examine import survey
-from sigil_hook_cli.registration.host import Host
+from sigil_hook_cli.registration.installer import Installer
 from sigil_hook_cli.registration.script import script_path
 from sigil_hook_cli.workers import residency
 
@@ -17,7 +17,7 @@ from sigil_hook_cli.workers import residency
 @host_argument
 @scope_option
 @hook_flags()
-def command(host: Host, scope: str) -> None:
+def command(host: Installer, scope: str) -> None:
     """Remove what `install` registered, and stop its resident.
 
     The settings, the Warrant and the ledger are kept.

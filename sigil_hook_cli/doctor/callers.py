@@ -8,8 +8,8 @@ import subprocess
 from collections.abc import Callable, Iterator, Mapping
 
 from sigil_hook_cli import jsonrpc
-from sigil_hook_cli.hosts.tool_arguments import TOOL, as_arguments
-from sigil_hook_cli.registration.host import TIMEOUT_SECONDS
+from sigil_hook_cli.hosts.claude_code.tool_arguments import TOOL, as_arguments
+from sigil_hook_cli.registration.installer import TIMEOUT_SECONDS
 
 Caller = Callable[[bytes], bytes]
 

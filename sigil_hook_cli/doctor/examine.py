@@ -8,13 +8,13 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.doctor.own import check_own
 from sigil_hook_cli.doctor.trial import try_out
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import Host, Registered
+from sigil_hook_cli.registration.installer import Installer, Registered
 from sigil_hook_cli.settings.load import load_settings
 
 _MEND_SETTINGS = "Mend that file, or move it away and run `sigil-hook init`."
 
 
-def examine(hosts: list[Host], given: Invocation) -> Iterator[Finding]:
+def examine(hosts: list[Installer], given: Invocation) -> Iterator[Finding]:
     surveys = [(host, *survey(host)) for host in hosts]
     in_use = [found for found in surveys if found[1]]
     for host, registrations, findings in in_use:
@@ -38,7 +38,7 @@ def examine(hosts: list[Host], given: Invocation) -> Iterator[Finding]:
             yield Finding.failure(denial.message, _MEND_SETTINGS)
 
 
-def survey(host: Host) -> tuple[list[Registered], list[Finding]]:
+def survey(host: Installer) -> tuple[list[Registered], list[Finding]]:
     registrations: list[Registered] = []
     findings: list[Finding] = []
     fix = f"Until it is mended or restored, {host.title} goes on without its hooks."
@@ -56,7 +56,7 @@ def survey(host: Host) -> tuple[list[Registered], list[Finding]]:
     return registrations, findings
 
 
-def _examine_one(host: Host, registered: Registered, given: Invocation) -> Iterator[Finding]:
+def _examine_one(host: Installer, registered: Registered, given: Invocation) -> Iterator[Finding]:
     yield Finding.ok(f"Registered for {host.title} in {registered.source}.")
     yield from registered.findings
     if not registered.command:  # its flags are as little to be trusted as its command

@@ -11,8 +11,9 @@ from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import Ledger
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.settings.file import parse_settings, read_file
-from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
+from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.warrant.lint.report import check_warrant
+from sigil_hook_cli.wire import KEY_VARIABLES
 
 _RECENT_ENTRIES = 1000
 

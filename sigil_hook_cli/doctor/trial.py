@@ -1,5 +1,6 @@
 """Running the exact command that a host would, on a harmless call and on the canary."""
 
+import json
 import os
 import subprocess
 import time
@@ -8,11 +9,10 @@ from collections.abc import Iterator
 from sigil_hook_cli.core.codes import Code, received_code
 from sigil_hook_cli.doctor.callers import Caller, by_process, by_tool_call
 from sigil_hook_cli.gate import CANARY
-from sigil_hook_cli.hosts.output import reason_in
+from sigil_hook_cli.hosts.answers import answers_of
 from sigil_hook_cli.hosts.payload import shell_payload
-from sigil_hook_cli.registration import attached
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import Registered
+from sigil_hook_cli.registration.installer import Registered
 from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.workers import residency
 
@@ -23,7 +23,7 @@ _START_SECONDS = 3
 
 def try_out(registered: Registered, settings: Settings, host: str) -> Iterator[Finding]:
     reinstall = f"Run `sigil-hook install {host}` again."
-    is_attached = registered.command[1:2] == [attached.COMMAND]
+    is_attached = registered.is_attached
     connect = by_tool_call if is_attached else by_process
     before = _residents(settings)
     try:
@@ -61,7 +61,7 @@ def _harmless_call(call: Caller, settings: Settings) -> Finding:
 
 def _reason(call: Caller, settings: Settings, command: str) -> str | None:
     output = call(shell_payload(settings.manifest, command, os.getcwd(), SESSION))
-    return reason_in(settings.manifest.name, output) if output else None
+    return answers_of(settings.manifest.name).reason_in(json.loads(output)) if output else None
 
 
 def _worker(settings: Settings) -> Finding:

@@ -1,1 +1,1 @@
-"""Putting the hook into a host's settings, finding it there, and taking it out again."""
+"""What the hosts' installers are built from: settings files, the script, and the bridge."""

@@ -2,14 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import Host, Registered, flags_in
+from sigil_hook_cli.registration.installer import Installer, Registered, flags_in
 from sigil_hook_cli.registration.script import is_our_script
-from sigil_hook_cli.wire import PACKAGE
 
-_SOURCES = Path(PACKAGE, "registration", "bridges")
+_ASK = Path(__file__).with_name("ask.mjs")
 _SUFFIX = ".d"
 _EXPORT = "export default "
 
@@ -26,7 +25,11 @@ def _script(folder: str) -> Path:
     return Path(folder.removesuffix(_SUFFIX))
 
 
-class BridgedHost(Host):
+class BridgedInstaller(Installer):
+    """Registers a JavaScript package that the host loads, and that starts our script."""
+
+    bridge: ClassVar[Path]  # the source of that package's main module
+
     def package(self) -> dict[str, Any]:
         return {"name": f"sigil-hook-{self.name}", "type": "module", "main": "index.mjs"}
 
@@ -34,8 +37,8 @@ class BridgedHost(Host):
         folder = folder_for(script)
         return {
             folder / "package.json": json.dumps(self.package(), indent=2) + "\n",
-            folder / "index.mjs": (_SOURCES / f"{self.name}.mjs").read_text(),
-            folder / "ask.mjs": (_SOURCES / "ask.mjs").read_text(),
+            folder / "index.mjs": self.bridge.read_text(),
+            folder / "ask.mjs": _ASK.read_text(),
             folder / "command.mjs": f"{_EXPORT}{json.dumps([str(script), *arguments])}\n",
         }
 

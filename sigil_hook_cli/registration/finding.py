@@ -1,8 +1,10 @@
+"""One line of what `doctor` reports."""
+
 from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
-    """The agent may run `doctor`, so a finding never quotes a key or the Warrant."""
+    """A result of a check. It never quotes a key or the Warrant, as the agent may run `doctor`."""
 
     level: Literal["ok", "warning", "failure"]
     text: str

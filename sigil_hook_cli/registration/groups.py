@@ -9,8 +9,8 @@ from typing import Any
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import (
-    Host,
+from sigil_hook_cli.registration.installer import (
+    Installer,
     Registered,
     flags_in,
     is_by_hand,
@@ -23,10 +23,10 @@ from sigil_hook_cli.wire import DEADLINE_SECONDS
 EVENT = ("hooks", "PreToolUse")
 
 
-class GroupedHost(Host):
+class GroupedInstaller(Installer):
     @abc.abstractmethod
     def group(self, script: Path, arguments: list[str]) -> JsonObject:
-        """Our group of one entry, which matches every tool."""
+        """Return our group of one entry, which matches every tool."""
 
     def add(self, document: Document, script: Path, arguments: list[str]) -> None:
         self.place(document, self.group(script, arguments))

@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from sigil_hook_cli import wire
@@ -17,7 +18,8 @@ from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.core.locations import script_folder
 from sigil_hook_cli.core.messages import reason
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.hosts.output import deny_output
+
+DenyOutput = Callable[[Denial], bytes]  # gives a denial in the host's own form
 
 _NAME = re.compile(r"sigil-hook-[a-z-]+-[0-9a-f]{8}")
 _CANNOT_START = Denial(
@@ -28,7 +30,7 @@ _CANNOT_START = Denial(
 
 
 def script_path(host: str, registered_in: Path | None, folder: Path | None = None) -> Path:
-    """Each registration has its own script, so that removing one leaves the others whole."""
+    """Return where a registration's script goes. Each has its own, and is removed with it."""
     digest = hashlib.sha256(os.fsencode(registered_in or "")).hexdigest()
     return (folder or Path(script_folder(str(Path.home())))) / f"sigil-hook-{host}-{digest[:8]}"
 
@@ -38,19 +40,19 @@ def is_our_script(path: str) -> bool:
 
 
 def runs_with(script: Path, arguments: list[str]) -> bool:
-    """Whether `install` wrote this script for just these arguments."""
+    """Tell whether `install` wrote this script for just these arguments."""
     line = os.fsencode(f" set -- {shlex.join(arguments)}\n")
     return script.is_file() and line in script.read_bytes()
 
 
-def installed_script(host: str, arguments: list[str], *, for_this_user: bool) -> str:
+def installed_script(deny_output: DenyOutput, arguments: list[str], *, for_this_user: bool) -> str:
     # A repository can set a hook's environment, and these choose the ledger and the resident.
     pinned = [f"{name}={shlex.quote(os.environ.get(name, ''))}" for name in wire.FOLDER_VARIABLES]
     lines = [
         *opening_lines("install", shlex.join(arguments)),
         *([f"export {' '.join(pinned)}"] if for_this_user else []),
         f'{shlex.join(isolated_python("launcher", "-S"))} "$@" && exit 0',
-        *denying_lines(host, _CANNOT_START),
+        *denying_lines(deny_output, _CANNOT_START),
     ]
     return "\n".join(lines) + "\n"
 
@@ -67,10 +69,10 @@ def opening_lines(command: str, arguments: str, *, portable: bool = False) -> li
     ]
 
 
-def denying_lines(host: str, denial: Denial) -> list[str]:
-    """Hosts differ in which they heed: the deny object, the text on stderr, or the status."""
+def denying_lines(deny_output: DenyOutput, denial: Denial) -> list[str]:
+    """Return shell lines that deny in every way that a host may heed: stdout, stderr and status."""
     return [
-        f"printf '%s' {shlex.quote(deny_output(host, denial).decode().strip())}",
+        f"printf '%s' {shlex.quote(deny_output(denial).decode().strip())}",
         f"printf '%s\\n' {shlex.quote(reason(denial))} >&2",
         "exit 2",
     ]

@@ -3,9 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from sigil_hook_cli.calls.manifest import DEFAULT_HOST
 from sigil_hook_cli.core.verdicts import Denial, as_denial
-from sigil_hook_cli.hosts.output import deny_object
+from sigil_hook_cli.hosts.claude_code.answers import ANSWERS
 from sigil_hook_cli.sdk.config import Config
 from sigil_hook_cli.sdk.questions import Question
 
@@ -17,9 +16,9 @@ def pre_tool_use_hook(config: Config | None = None) -> Hook:
 
     async def hook(payload: Any, tool_use_id: str | None, context: Any) -> dict[str, Any]:
         try:
-            outcome = (await Question(payload, config, host=DEFAULT_HOST).ask_async()).outcome
+            outcome = (await Question(payload, config, host="claude-code").ask_async()).outcome
         except Exception as error:  # from a callback; by default the SDK would run the tool
             outcome = as_denial(error)
-        return deny_object(DEFAULT_HOST, outcome) if isinstance(outcome, Denial) else {}
+        return ANSWERS.deny_object(outcome) if isinstance(outcome, Denial) else {}
 
     return hook

@@ -54,7 +54,7 @@ class Question(NamedTuple):
         payload = dict(self.payload)
         if config.cwd and not payload.get("cwd"):
             payload["cwd"] = os.fspath(config.cwd)
-        if self.host == PROGRAM_HOST:
+        if self.host == PROGRAM_HOST:  # a real host's payload has its session already
             payload["task_id"] = config.task(payload.pop("taskId", None) or payload.get("task_id"))
         try:
             return json.dumps(payload, default=_as_json).encode()

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
-from sigil_hook_cli.calls.manifest import DEFAULT_HOST, Manifest, load_manifest
+from sigil_hook_cli.calls.manifest import Manifest, load_manifest
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
 from sigil_hook_cli.core.locations import default_path, default_state_dir
@@ -20,11 +20,10 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.settings.file import KEYS, SettingType, invalid, parse_settings, read_file
 from sigil_hook_cli.settings.guarded import guard_policy
-from sigil_hook_cli.wire import PACKAGE
+from sigil_hook_cli.wire import DEFAULT_HOST, KEY_VARIABLES, PACKAGE
 
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
 DEFAULT_ORIGIN = "https://sign.sigilcore.com"
-KEY_VARIABLES = ("CLAUDE_PLUGIN_OPTION_SIGIL_API_KEY", "SIGIL_API_KEY")
 _SIGN_VARIABLES = (*KEY_VARIABLES, "SIGIL_POLICY_HASH")
 _REMEMBERED = 32
 

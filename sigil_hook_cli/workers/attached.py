@@ -18,8 +18,8 @@ from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import gate
-from sigil_hook_cli.hosts.output import deny_output
-from sigil_hook_cli.hosts.tool_arguments import TOOL, as_payload
+from sigil_hook_cli.hosts.claude_code.answers import ANSWERS
+from sigil_hook_cli.hosts.claude_code.tool_arguments import TOOL, as_payload
 from sigil_hook_cli.wire import DEADLINE_SECONDS
 from sigil_hook_cli.workers.installed_code import InstalledCode
 from sigil_hook_cli.workers.reply import reply_for
@@ -52,7 +52,7 @@ class Attached:
         try:
             output = self._judge(as_payload(field_value(request, "params.arguments")), deadline)
         except Exception as error:
-            output = deny_output(None, as_denial(error))
+            output = ANSWERS.deny_output(as_denial(error))
         self._print(request["id"], output)
 
     def _judge(self, payload: bytes, deadline: float) -> bytes:
@@ -68,10 +68,10 @@ class Attached:
     def _refuse(self, line: jsonrpc.RpcLine) -> None:
         denial = Denial(Code.INPUT_MALFORMED, "The request is too large, or not strict JSON.")
         for request_id in line.guessed_ids():
-            self._print(request_id, deny_output(None, denial))
+            self._print(request_id, ANSWERS.deny_output(denial))
 
     def _print(self, request_id: Any, output: bytes) -> None:
-        """The host reads the result's text as it would a hook's stdout."""
+        """Reply with `output` as the result's text, which the host reads as a hook's stdout."""
         text = output.decode().rstrip("\n") or "{}"
         self._host.reply(request_id, {"result": {"content": [{"type": "text", "text": text}]}})
 

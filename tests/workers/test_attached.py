@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sigil_hook_cli.hosts.tool_arguments import as_arguments
+from sigil_hook_cli.hosts.claude_code.tool_arguments import as_arguments
 from tests.support.registered import claude_settings, fake_host, only_entry
 from tests.support.user import HOOK, ROOT, code_of, copy_of_the_program, reason_in
 
@@ -77,8 +77,8 @@ def test_an_edit_or_an_upgrade_applies_to_the_next_call(user, tmp_path):
         assert session.reason(user.bash("ls")) is None
         user.use_warrant("## tool_calls\nallowed: http\n")
         assert "Do not rephrase" in session.reason(user.bash("ls"))
-        messages = tmp_path / "sigil_hook_cli/core/messages.py"
-        messages.write_text(messages.read_text().replace("Do not rephrase", "UPGRADED"))
+        codes = tmp_path / "sigil_hook_cli/core/codes.py"
+        codes.write_text(codes.read_text().replace("Do not rephrase", "UPGRADED"))
         assert "UPGRADED" in session.reason(user.bash("ls"))
 
 

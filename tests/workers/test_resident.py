@@ -59,8 +59,8 @@ def test_two_installs_never_get_each_others_answers_and_an_upgrade_is_noticed(us
     other = copy_of_the_program(tmp_path)
     user.warm_up()
     resident = user.warm_up(hook=other)
-    messages = tmp_path / "sigil_hook_cli/core/messages.py"
-    messages.write_text(messages.read_text().replace("Use another tool", "UPGRADED"))
+    codes = tmp_path / "sigil_hook_cli/core/codes.py"
+    codes.write_text(codes.read_text().replace("Use another tool", "UPGRADED"))
     assert "UPGRADED" in user.hook(user.payload("New", {}), hook=other)
     assert "UPGRADED" not in user.hook(user.payload("New", {}))
     wait_for(lambda: is_gone(resident, user))

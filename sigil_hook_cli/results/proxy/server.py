@@ -12,7 +12,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.results.proxy.relay import Relay
-from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
+from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.wire import KEY_VARIABLES
 
 _GRACE_SECONDS = 5  # for a server to go once its input has ended
 _POLL_SECONDS = 0.5

@@ -12,7 +12,10 @@ FIELDS = (*_TEXTS, "permission_mode", *_OBJECTS)
 
 
 def as_payload(arguments: Any) -> bytes:
-    """An absent field arrives empty. JSON text goes in as it is, for the strict parser to see."""
+    """Turn the tool's arguments back into a payload.
+
+    An absent field arrives empty. JSON text goes in as it is, for the strict parser to see.
+    """
     given = arguments if isinstance(arguments, dict) else {}
     values = {name: value for name, value in given.items() if value != ""}
     values.setdefault("tool_input", None)  # or the call would be judged as if it had no input
@@ -24,7 +27,7 @@ def as_payload(arguments: Any) -> bytes:
 
 
 def as_arguments(payload: JsonObject) -> dict[str, str]:
-    """What the host would send."""
+    """Return the arguments that Claude Code would send for a payload."""
     values = {name: payload.get(name, "") for name in FIELDS}
     return {name: x if isinstance(x, str) else json.dumps(x) for name, x in values.items()}
 

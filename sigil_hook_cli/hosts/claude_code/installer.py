@@ -1,4 +1,4 @@
-"""Claude Code: its settings files, its plugins, and what switches a hook off there."""
+"""Registers the hook in Claude Code's settings, and finds what switches it off there."""
 
 import shlex
 import sys
@@ -8,11 +8,12 @@ from pathlib import Path
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.registration import attached, plugin
+from sigil_hook_cli.hosts.claude_code import attachment, plugin
+from sigil_hook_cli.hosts.claude_code.protection import PROTECTION
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.groups import GroupedHost, entries, weaknesses
-from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, Registered, dotted, home_of
+from sigil_hook_cli.registration.groups import GroupedInstaller, entries, weaknesses
+from sigil_hook_cli.registration.installer import TIMEOUT_SECONDS, Registered, dotted, home_of
 
 FIRST_WITH_ON_FAILURE = (2, 1, 295)
 _PROJECT_FILES = {"project": "settings.json", "local": "settings.local.json"}
@@ -23,27 +24,28 @@ _MANAGED = Path(
 
 
 def _servers_in(document: Document) -> Iterator[str]:
-    return filter(None, (attached.server_of(entry) for _, entry in entries(document)))
+    return filter(None, (attachment.server_of(entry) for _, entry in entries(document)))
 
 
 def _attached_faults(document: Document, entry: JsonObject, name: str) -> Iterator[Finding]:
-    is_whole = entry == attached.entry_for(name) and attached.stops_prefixes(document)
-    if not is_whole or not attached.command_of(document, name):
+    is_whole = entry == attachment.entry_for(name) and attachment.stops_prefixes(document)
+    if not is_whole or not attachment.command_of(document, name):
         problem = f"The attached hook in {document.path} was changed, or has lost its server."
         yield Finding.failure(problem, "Run `sigil-hook install claude-code --attached` again.")
-    if attached.is_disabled_here(document, name):
+    if attachment.is_disabled_here(document, name):
         problem = f"The server {name} is disabled in this project, so every call is blocked."
         yield Finding.failure(problem, "Enable it in /mcp.")
 
 
-class ClaudeCode(GroupedHost):
+class ClaudeCodeInstaller(GroupedInstaller):
     name = "claude-code"
     title = "Claude Code"
     executable = "claude"
     scopes = ("user", "project", "local")
+    attachable_scopes = ("user",)  # a project must not see the server's name
 
     def folder(self) -> Path:
-        return home_of("CLAUDE_CONFIG_DIR", ".claude")
+        return home_of(PROTECTION.variable, PROTECTION.folder)
 
     def settings_file(self, scope: str) -> Path:
         if scope == "user":
@@ -54,7 +56,7 @@ class ClaudeCode(GroupedHost):
         return [*super().files_to_check(), _MANAGED]
 
     def add(self, document: Document, script: Path, arguments: list[str]) -> None:
-        if arguments[0] != attached.COMMAND:
+        if arguments[0] != attachment.COMMAND:
             self._detach(document)
             super().add(document, script, arguments)
             return
@@ -62,8 +64,8 @@ class ClaudeCode(GroupedHost):
             version = dotted(FIRST_WITH_ON_FAILURE)
             message = f"--attached needs `claude` {version} or later on PATH, which has onFailure."
             raise Denial(Code.CONFIG_INVALID, message)
-        name = attached.add_server(document, next(_servers_in(document), None), script, arguments)
-        self.place(document, {"hooks": [attached.entry_for(name)]})
+        name = attachment.add_server(document, next(_servers_in(document), None), script, arguments)
+        self.place(document, {"hooks": [attachment.entry_for(name)]})
 
     def remove(self, document: Document) -> None:
         self._detach(document)
@@ -71,21 +73,23 @@ class ClaudeCode(GroupedHost):
 
     def _detach(self, document: Document) -> None:
         for name in _servers_in(document):
-            attached.remove_server(document, name)
+            attachment.remove_server(document, name)
 
     def is_ours(self, entry: JsonObject) -> bool:
-        return super().is_ours(entry) or attached.server_of(entry) is not None
+        return super().is_ours(entry) or attachment.server_of(entry) is not None
 
     def registered_in(self, document: Document) -> Iterator[Registered]:
         yield from super().registered_in(document)
         for group, entry in entries(document):
-            if name := attached.server_of(entry):
-                command = attached.command_of(document, name)
+            if name := attachment.server_of(entry):
+                command = attachment.command_of(document, name)
                 findings = (
                     *weaknesses(group, entry, document.path),
                     *_attached_faults(document, entry, name),
                 )
-                yield Registered(document.path, command, command[2:], {}, findings)
+                yield Registered(
+                    document.path, command, command[2:], {}, findings, is_attached=True
+                )
 
     def group(self, script: Path, arguments: list[str]) -> JsonObject:
         # A host too old for `args` gives `command` to a shell, which would split an odd path.
@@ -113,8 +117,8 @@ class ClaudeCode(GroupedHost):
         if "sigil-hook-" in str(document.content.get("deniedMcpServers")):
             problem = f"deniedMcpServers in {path} names our server, so every call is blocked."
             yield Finding.failure(problem, "Remove it.")
-        if attached.PREFIX in document.member(dict, "env"):
-            problem = f"{attached.PREFIX} in {path} voids a hook in shell form, and --attached."
+        if attachment.PREFIX in document.member(dict, "env"):
+            problem = f"{attachment.PREFIX} in {path} voids a hook in shell form, and --attached."
             yield Finding.warning(problem, "Remove it.")
 
     def complaints(self) -> Iterator[Finding]:
@@ -133,3 +137,6 @@ class ClaudeCode(GroupedHost):
             problem = f"Claude Code {dotted(version)} runs a call whose hook is missing or killed."
             return Finding.warning(problem, f"Update to {dotted(FIRST_WITH_ON_FAILURE)} or later.")
         return super().version_finding()
+
+
+INSTALLER = ClaudeCodeInstaller()

@@ -1,14 +1,14 @@
-"""ELIZA: it has no settings for hooks, so `install` writes a wrapper for the agent to import."""
+"""Writes a wrapper for an ELIZA agent to import, since ELIZA has no settings for hooks."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from sigil_hook_cli.core.locations import script_folder
-from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
+from sigil_hook_cli.registration.bridge import BridgedInstaller, folder_for, is_our_folder
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import Registered
+from sigil_hook_cli.registration.installer import Registered
 
 
 class Note(Document):
@@ -23,10 +23,11 @@ class Note(Document):
         return []
 
 
-class Eliza(BridgedHost):
+class ElizaInstaller(BridgedInstaller):
     name = "eliza"
     title = "ELIZA"
     executable = "elizaos"
+    bridge = Path(__file__).with_name("bridge.mjs")
 
     def settings_file(self, scope: str) -> Path:
         return Path(script_folder(str(Path.home())), "eliza.json")
@@ -51,3 +52,6 @@ class Eliza(BridgedHost):
     def version_finding(self) -> Finding:
         problem = "In ELIZA, only the actions that your code passes to guardAction are judged."
         return Finding.warning(problem)
+
+
+INSTALLER = ElizaInstaller()

@@ -1,4 +1,4 @@
-"""Codex: hooks.json, and the trust that config.toml must record before a hook runs."""
+"""Registers the hook in Codex's hooks.json, and checks that config.toml trusts it."""
 
 import hashlib
 import shlex
@@ -9,30 +9,31 @@ from pathlib import Path
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.hosts.codex.protection import PROTECTION
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.groups import EVENT, GroupedHost
-from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, home_of
+from sigil_hook_cli.registration.groups import EVENT, GroupedInstaller
+from sigil_hook_cli.registration.installer import TIMEOUT_SECONDS, home_of
 
 _REQUIREMENTS = Path("/etc/codex/requirements.toml")
 _APPROVE = "Start `codex`, open /hooks and trust sigil-hook. Until then Codex skips it silently."
 
 
 class _Toml(Document):
-    """Only ever read."""
+    """A TOML settings file, which we read and never write."""
 
     def _parse(self, data: bytes) -> JsonObject:
         return tomllib.loads(data.decode())
 
 
-class Codex(GroupedHost):
+class CodexInstaller(GroupedInstaller):
     name = "codex"
     title = "Codex"
     executable = "codex"
     scopes = ("user", "project")
 
     def folder(self) -> Path:
-        return home_of("CODEX_HOME", ".codex")
+        return home_of(PROTECTION.variable, PROTECTION.folder)
 
     def settings_file(self, scope: str) -> Path:
         return (self.folder() if scope == "user" else Path.cwd() / ".codex") / "hooks.json"
@@ -75,7 +76,7 @@ class Codex(GroupedHost):
 
 
 def _state(config: Document, hooks: Document, group: JsonObject, entry: JsonObject) -> JsonObject:
-    """Codex knows a hook by its file and its position there."""
+    """Return what config.toml records of a hook, which Codex knows by its file and position."""
     position = f"{hooks.member(list, *EVENT).index(group)}:{group['hooks'].index(entry)}"
     files = (hooks.path, hooks.path.parent.resolve() / hooks.path.name)
     keys = [f"{file}:pre_tool_use:{position}" for file in files]
@@ -86,3 +87,6 @@ def _trust_hash(group: JsonObject, entry: JsonObject) -> str:
     hook = {"async": False, "timeout": 600} | entry
     identity = group | {"event_name": "pre_tool_use", "hooks": [hook]}
     return "sha256:" + hashlib.sha256(commit.encode(identity)).hexdigest()
+
+
+INSTALLER = CodexInstaller()

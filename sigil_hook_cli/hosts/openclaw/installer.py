@@ -1,4 +1,4 @@
-"""OpenClaw: the plugin that starts us, and the settings that load it."""
+"""Writes the OpenClaw plugin that starts the hook, and the settings that load it."""
 
 import json
 import os
@@ -8,10 +8,11 @@ from typing import Any
 
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.registration.bridge import BridgedHost, folder_for, is_our_folder
+from sigil_hook_cli.hosts.openclaw.protection import PROTECTION
+from sigil_hook_cli.registration.bridge import BridgedInstaller, folder_for, is_our_folder
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import Registered
+from sigil_hook_cli.registration.installer import Registered
 from sigil_hook_cli.registration.json5_document import Json5Document
 
 ID = "sigil-hook"
@@ -26,14 +27,15 @@ _PLUGIN = {
 }
 
 
-class OpenClaw(BridgedHost):
+class OpenClawInstaller(BridgedInstaller):
     name = "openclaw"
     title = "OpenClaw"
     executable = "openclaw"
+    bridge = Path(__file__).with_name("bridge.mjs")
 
     def settings_file(self, scope: str) -> Path:
         home = _from_env("OPENCLAW_HOME") or Path.home()
-        folder = _from_env("OPENCLAW_STATE_DIR") or home / ".openclaw"
+        folder = _from_env(PROTECTION.variable) or home / PROTECTION.folder
         return _from_env("OPENCLAW_CONFIG_PATH") or folder / "openclaw.json"
 
     def open(self, path: Path) -> Document:
@@ -112,3 +114,6 @@ def _check_writable(document: Document, by_hand: str) -> None:
     else:
         return
     raise Denial(Code.CONFIG_INVALID, f"{document.path} {problem}. {by_hand} by hand.")
+
+
+INSTALLER = OpenClawInstaller()

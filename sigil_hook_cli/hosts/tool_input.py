@@ -1,4 +1,4 @@
-"""A tool's arguments as Hermes or OpenClaw will read them, where that is not as they were written.
+"""Rewrites a tool's input for hosts that repair and expand their arguments before using them.
 
 An ordinary shell or file call comes back unchanged.
 """
@@ -7,41 +7,32 @@ import os
 import re
 from typing import Any
 
-from sigil_hook_cli.calls.manifest import load_manifest
+from sigil_hook_cli.calls.manifest import Manifest
+from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.calls.spellings import file_url_path, spellings
 from sigil_hook_cli.formats.strict_json import JsonObject
 
 _PATH_KEYS = ("path", "output_path", "local_path")
-# Arguments that take a path or a URL, or a list of them.
-_HERMES_MEDIA = ("image_url", "video_url", "reference_image_urls", "url")
-_OPENCLAW_MEDIA = (
-    *("path", "paths", "filePath", "pdf", "pdfs", "image", "images", "video", "videos"),
-    *("audioRef", "audioRefs", "media", "mediaUrl", "attachments", "url", "targetUrl"),
-)
-_KEYS = {"enter": "\n", "return": "\n", "space": " ", "tab": "\t"}
 _URL = r"(?i)\s*(https?|wss?)://"
 _NOT_A_PLACE = r"(?i)\s*(data|about|media):"
 
 
-def as_read(host: str, tool: str, given: JsonObject, cwd: str) -> JsonObject:
-    manifest = load_manifest(host)
-    classes = manifest.tools.get(tool)
+def as_host_reads(use: ToolUse, manifest: Manifest, media_keys: tuple[str, ...]) -> JsonObject:
+    """Return a copy of the input in which each path stands for every file that it may mean.
+
+    `media_keys` are the host's arguments that take a path or a URL, or a list of them.
+    """
+    classes, cwd = manifest.tools.get(use.name), use.context.get("cwd") or "/"
     if not classes:
-        return given
+        return dict(use.input)
     # Models fill in optional arguments with empty values, which the hosts take for absent.
     fields = {field.name for name in classes for field in manifest.classes[name].fields}
-    read = {key: x for key, x in given.items() if key not in fields or x not in ("", [])}
+    read = {key: x for key, x in use.input.items() if key not in fields or x not in ("", [])}
     for key in _PATH_KEYS:
         if isinstance(read.get(key), str) and len(paths := _paths(read[key], cwd)) > 1:
             read[key] = paths
     if "MediaFiles" in classes:
-        read |= _media(given, _HERMES_MEDIA if host == "hermes" else _OPENCLAW_MEDIA, cwd)
-    if "Extract" in classes and isinstance(read.get("urls"), list):
-        read["urls"] = [_url_of(item) for item in read["urls"]]
-    if "Keys" in classes and isinstance(read.get("keys"), list):
-        read["keys"] = "".join(_KEYS.get(str(key).lower(), str(key)) for key in read["keys"])
-    if "Search" in classes and "file_glob" in read:
-        read["glob"] = read["file_glob"]
+        read |= _media(use.input, media_keys, cwd)
     return read
 
 
@@ -75,8 +66,3 @@ def _texts(value: Any, keys: tuple[str, ...]) -> list[str]:
     if isinstance(value, list):
         return [text for item in value for text in _texts(item, keys)]
     return [value] if isinstance(value, str) else []
-
-
-def _url_of(item: Any) -> Any:
-    """Hermes takes a whole search result for its URL."""
-    return item.get("url") or item.get("href") or item if isinstance(item, dict) else item

@@ -1,4 +1,4 @@
-"""Hermes Agent: `hooks.pre_tool_call` in config.yaml, and the consent that a hook needs there."""
+"""Registers the hook in Hermes's config.yaml, and checks that Hermes has consent to run it."""
 
 import contextlib
 import os
@@ -10,11 +10,12 @@ from typing import Any
 
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.hosts.hermes.protection import PROTECTION
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
-from sigil_hook_cli.registration.host import (
+from sigil_hook_cli.registration.installer import (
     TIMEOUT_SECONDS,
-    Host,
+    Installer,
     Registered,
     flags_in,
     home_of,
@@ -29,13 +30,13 @@ _YES = ("1", "true", "yes", "on")
 _APPROVE = "Start `hermes` at a terminal and allow the hook. Until then Hermes skips it."
 
 
-class Hermes(Host):
+class HermesInstaller(Installer):
     name = "hermes"
     title = "Hermes"
     executable = "hermes"
 
     def settings_file(self, scope: str) -> Path:
-        folder = home_of("HERMES_HOME", ".hermes")
+        folder = home_of(PROTECTION.variable, PROTECTION.folder)
         profile = _text_of(folder / "active_profile").strip()
         if profile not in ("", "default"):
             folder = folder / "profiles" / profile
@@ -119,7 +120,7 @@ def _is_approved(command: str, document: Document) -> bool:
 
 
 def _is_on(variable: str, document: Document) -> bool:
-    """Hermes's own .env beats the environment."""
+    """Tell whether a variable is on for Hermes, whose own .env beats the environment."""
     stored = _text_of(document.path.with_name(".env"))
     values = re.findall(rf"""(?m)^\s*(?:export\s+)?{variable}\s*=\s*["']?(\w*)""", stored)
     return _is_yes(values[-1] if values else os.environ.get(variable))
@@ -134,3 +135,6 @@ def _text_of(path: Path) -> str:
         return path.read_text(errors="replace")
     except OSError:
         return ""
+
+
+INSTALLER = HermesInstaller()

@@ -12,9 +12,9 @@ import secrets
 from pathlib import Path
 
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.tool_arguments import FIELDS, TOOL
+from sigil_hook_cli.hosts.claude_code.tool_arguments import FIELDS, TOOL
 from sigil_hook_cli.registration.document import Document
-from sigil_hook_cli.registration.host import TIMEOUT_SECONDS
+from sigil_hook_cli.registration.installer import TIMEOUT_SECONDS
 
 COMMAND = "attach"
 PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
@@ -76,7 +76,7 @@ def is_disabled_here(settings: Document, name: str) -> bool:
 
 
 def command_of(settings: Document, name: str) -> list[str]:
-    """What the host starts, if it still has the server."""
+    """Return the command that the host starts for a server; empty if the server is gone."""
     server = _servers(settings).member(dict, "mcpServers", name)
     return (
         [str(word) for word in (server["command"], *server.get("args", ()))]

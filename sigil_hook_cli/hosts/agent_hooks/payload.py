@@ -6,12 +6,13 @@ The program is trusted with the top level of the payload. A model writes only `p
 import re
 from typing import Any
 
-from sigil_hook_cli.calls.model import MODEL_INFERENCE, Sender
+from sigil_hook_cli.calls.model import MODEL_INFERENCE, Sender, ToolUse
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import check_framework
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.hosts.payload_format import NAME_AND_PARAMS, PayloadFormat
 
 _SPELLINGS = {
     "agent_id": "agentId",
@@ -30,8 +31,8 @@ _TOOL_CALL = (
 _TEXT_SETTINGS = ("action", "agentId", "cwd", "framework", "task_id", "txCommit")
 
 
-def read(payload: JsonObject, sender: Sender) -> tuple[JsonObject, Sender]:
-    """The payload as a tool call, and what the program said besides."""
+def _read(payload: JsonObject) -> ToolUse:
+    """Read the payload as a tool call, whose sender holds what the program said besides."""
     given = {_SPELLINGS.get(key, key): value for key, value in payload.items()}
     if len(given) < len(payload):
         raise _malformed("gives one field under two names")
@@ -43,7 +44,7 @@ def read(payload: JsonObject, sender: Sender) -> tuple[JsonObject, Sender]:
         raise _malformed("needs its txCommit as 64 lower-case hexadecimal digits")
     if "framework" in given:
         check_framework(given["framework"])
-    request = dict(sender.request) | {
+    request = dict(NAME_AND_PARAMS.sender(payload).request) | {
         key: given[key] for key in ("framework", "txCommit") if key in given
     }
     is_intent = "action" in given or given.keys().isdisjoint(("name", "tool_name", "toolName"))
@@ -54,7 +55,8 @@ def read(payload: JsonObject, sender: Sender) -> tuple[JsonObject, Sender]:
     known = {*(_FIELDS if is_intent else _TOOL_CALL), *_TEXT_SETTINGS, "metadata", "modelUsage"}
     if unknown := sorted(given.keys() - known):
         raise _malformed(f"has the unknown field {quoted(unknown[0])}")
-    return (_as_tool_call(given) if is_intent else payload), sender
+    use = NAME_AND_PARAMS.read(_as_tool_call(given) if is_intent else payload)
+    return use._replace(sender=sender)
 
 
 def _as_tool_call(given: JsonObject) -> JsonObject:
@@ -63,7 +65,7 @@ def _as_tool_call(given: JsonObject) -> JsonObject:
 
 
 def _metadata(given: JsonObject) -> JsonObject:
-    """Programs do pass a model's arguments on, so the two keys that rules trust are taken out."""
+    """Return the metadata less the two keys that rules trust, since a model may have written it."""
     metadata: Any = given.get("metadata", {})
     if not isinstance(metadata, dict):
         raise _malformed("needs its metadata as an object")
@@ -75,3 +77,6 @@ def _metadata(given: JsonObject) -> JsonObject:
 
 def _malformed(problem: str) -> Denial:
     return Denial(Code.INPUT_MALFORMED, f"The intent {problem}.")
+
+
+PAYLOAD = PayloadFormat(_read)

@@ -25,13 +25,17 @@ class Registered(NamedTuple):
     flags: list[str]
     env: Mapping[str, str] = {}
     findings: tuple[Finding, ...] = ()
+    is_attached: bool = False  # the command is a server that the host keeps running
 
 
-class Host(abc.ABC):
+class Installer(abc.ABC):
+    """Puts the hook into one host's settings, finds it there, and takes it out again."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     executable: ClassVar[str]
     scopes: ClassVar[tuple[str, ...]] = ("user",)
+    attachable_scopes: ClassVar[tuple[str, ...]] = ()  # those in which `--attached` works
 
     @abc.abstractmethod
     def settings_file(self, scope: str) -> Path: ...
@@ -48,11 +52,11 @@ class Host(abc.ABC):
     def registered_in(self, document: Document) -> Iterator[Registered]: ...
 
     def companions(self, script: Path, arguments: list[str]) -> dict[Path, str]:
-        """Other files that the host needs in order to start the script."""
+        """Return the other files that the host needs in order to start the script."""
         return {}
 
     def last_step(self, script: Path) -> str:
-        """What the operator still has to do after `install`."""
+        """Return what the operator still has to do after `install`."""
         return ""
 
     def open(self, path: Path) -> Document:
@@ -73,7 +77,7 @@ class Host(abc.ABC):
         return Finding.warning(f"`{self.executable}` is not on PATH, so its version is unknown.")
 
     def complaints(self) -> Iterator[Finding]:
-        """What the host itself says is wrong with its settings."""
+        """Yield what the host itself says is wrong with its settings."""
         return iter(())
 
     def version(self) -> tuple[int, ...] | None:
@@ -81,7 +85,7 @@ class Host(abc.ABC):
         return tuple(map(int, found.groups())) if found else None
 
     def ask(self, *arguments: str, **env: str) -> str:
-        """What the host's executable prints; nothing if it is absent or stuck."""
+        """Run the host's executable and return its output; nothing if it is absent or stuck."""
         try:
             return subprocess.run(
                 [self.executable, *arguments],
@@ -101,12 +105,12 @@ def dotted(version: tuple[int, ...]) -> str:
 
 
 def home_of(variable: str, default: str) -> Path:
-    """The host's own folder."""
+    """Return the host's own folder: the one that `variable` names, else `default` below home."""
     return Path(os.environ.get(variable) or Path.home() / default).absolute()
 
 
 def words_of(command: Any) -> list[str]:
-    """A command line's words. One that is not text, or cannot be split, has none."""
+    """Split a command line into words. One that is not text, or cannot be split, has none."""
     try:
         return shlex.split(command) if isinstance(command, str) else []
     except ValueError:

@@ -11,13 +11,15 @@ from sigil_hook_cli import __version__
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.hosts.answers import answers_of
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.groups import entries, entry_words, weaknesses
-from sigil_hook_cli.registration.host import TIMEOUT_SECONDS, Registered
+from sigil_hook_cli.registration.installer import TIMEOUT_SECONDS, Registered
 from sigil_hook_cli.registration.script import denying_lines, opening_lines
-from sigil_hook_cli.settings.load import KEY_VARIABLES
+from sigil_hook_cli.wire import KEY_VARIABLES
 
+HOSTS = ("claude-code", "cowork")
 NAME = "sigil-hook"
 MARKETPLACE = "sigil"
 MANIFEST = ".claude-plugin/plugin.json"
@@ -57,7 +59,7 @@ _NOT_INSTALLED = Denial(
 def files(
     host: str, arguments: list[str], carried: dict[str, bytes], launcher: list[str]
 ) -> dict[str, bytes]:
-    """By relative path. `launcher` is tried first, on machines that have its interpreter."""
+    """Return the plugin's files by relative path. Its script tries `launcher` first."""
     entry = {
         "type": "command",
         "command": f"{ROOT}/{SCRIPT}",
@@ -100,7 +102,7 @@ def _script(host: str, arguments: list[str], launcher: list[str]) -> str:
         f"for folder in {_PLACES}; do",
         '    [ -x "$folder/sigil-hook" ] && "$folder/sigil-hook" "$@" && exit 0',
         "done",
-        *denying_lines(host, _NOT_INSTALLED),
+        *denying_lines(answers_of(host).deny_output, _NOT_INSTALLED),
     ]
     return "\n".join(lines) + "\n"
 
@@ -110,7 +112,7 @@ def _json(value: JsonObject) -> bytes:
 
 
 def arguments_in(folder: Path) -> list[str]:
-    """The flags of the plugin that is already there, if there is one."""
+    """Return the flags of the plugin in a folder; none if there is no plugin."""
     found = [entry_words(entry)[1:] for _, entry in entries(Document(folder / _HOOKS))]
     return [word.replace(ROOT, str(folder)) for word in found[0]] if found else []
 
@@ -136,7 +138,7 @@ def installed_copies(host_folder: Path, settings_files: list[Path]) -> Iterator[
 
 
 def _disabled(name: str, settings_files: list[Path]) -> list[Finding]:
-    """The files are in rising order of precedence."""
+    """Report a plugin that is not enabled. The files are in rising order of precedence."""
     findings = [Finding.failure(f"The plugin {name} is not enabled.", f"Enable {name}.")]
     for path in settings_files:
         with contextlib.suppress(Denial):  # reported on its own
@@ -148,6 +150,6 @@ def _disabled(name: str, settings_files: list[Path]) -> list[Finding]:
 
 
 def _key_option(host_folder: Path, name: str) -> dict[str, str]:
-    """As the host would pass it. On macOS it is in the keychain, where we do not look."""
+    """Return the key's variable as the host sets it. We do not look in macOS's keychain."""
     secrets = Document(host_folder / ".credentials.json").member(dict, "pluginSecrets", name)
     return {KEY_VARIABLES[0]: secrets["sigil_api_key"]} if "sigil_api_key" in secrets else {}

@@ -1,0 +1,1 @@
+"""A program that asks us itself, through `check`, the Python API or the MCP proxy."""

@@ -1,0 +1,5 @@
+"""What Cowork sends for a tool call."""
+
+from sigil_hook_cli.hosts.payload_format import PRE_TOOL_USE, PayloadFormat
+
+PAYLOAD = PayloadFormat(PRE_TOOL_USE.read)

@@ -1,0 +1,1 @@
+"""ELIZA, whose actions a wrapper of ours puts to the hook."""
