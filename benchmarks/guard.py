@@ -143,13 +143,14 @@ def print_verdicts(columns: list[Column], ordinary: list[Payload]) -> None:
 
 def time_guard(payload: Payload, rounds: int = 1) -> tuple[list[float], str]:
     """The guard's own milliseconds and the gate's verdict. No time if the guard is not reached."""
-    outcome, case = decide(payload)
+    decision = decide(payload)
+    outcome = decision.outcome
     samples = []
-    if case and case.call and case.stage in ("guard", "ledger"):
+    if decision.assessment:
         for _ in range(rounds):
             paths = Resolver(payload["cwd"], HOME)  # a used one remembers the disk's answers
             start = time.perf_counter()
-            judge(case.call, paths, case.settings.guard, case.warrant)
+            judge(decision.call, paths, decision.settings.guard, decision.evidence.warrant)
             samples.append((time.perf_counter() - start) * 1000)
     return samples, outcome.code if isinstance(outcome, Denial) else "allow"
 

@@ -1,4 +1,4 @@
-"""The one way through.
+"""The one way through, for every interface.
 
 bytes > strict JSON > classify > project, digest > intents > authority > guard > ledger > decision
 """
@@ -6,34 +6,40 @@ bytes > strict JSON > classify > project, digest > intents > authority > guard >
 import contextlib
 import functools
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
-from sigil_hook_cli import wire
-from sigil_hook_cli.authorities import local
+from sigil_hook_cli import stages, wire
 from sigil_hook_cli.calls.classify import classify
 from sigil_hook_cli.calls.manifest import load_manifest
-from sigil_hook_cli.calls.model import Call, ToolUse
+from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.calls.project import approval_binding, project
-from sigil_hook_cli.case import Case
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
-from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, normalize
-from sigil_hook_cli.guard import judge as guard
+from sigil_hook_cli.facts.paths import Resolver
+from sigil_hook_cli.guard.judge import Assessment
 from sigil_hook_cli.hosts.payload import read_payload
 from sigil_hook_cli.ledger import handoff
 from sigil_hook_cli.ledger.record import record
-from sigil_hook_cli.ledger.settle import Ruling, settle
-from sigil_hook_cli.settings.load import load_settings
-from sigil_hook_cli.wire import DEFAULT_HOST
-
-# Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
-CANARY = "echo sigil-hook-canary"
+from sigil_hook_cli.ledger.settle import settle
+from sigil_hook_cli.local import authority as local
+from sigil_hook_cli.ruling import Evidence, Ruling
+from sigil_hook_cli.settings.load import Settings, load_settings
+from sigil_hook_cli.stages import Judgement, Occasion, Stage, Submission
 
 
 class Decision(NamedTuple):
+    """The gate's outcome, and as much as it learned on the way there."""
+
     outcome: Outcome
-    case: Case | None = None  # None when the settings are broken
+    settings: Settings | None = None  # None if they are broken
+    clock: float = 0.0
+    session: str | None = None
+    call: Call | None = None  # None if the tool is excluded, or the payload was refused
+    paths: Resolver | None = None  # likewise
+    evidence: Evidence = Evidence()  # the authority's
+    assessment: Assessment | None = None  # the guard's; None if it is off, or was not reached
 
 
 def gate(payload: bytes, invocation: Invocation, *, dry_run: bool = False) -> Decision:
@@ -42,99 +48,104 @@ def gate(payload: bytes, invocation: Invocation, *, dry_run: bool = False) -> De
     A dry run records, spends and sends nothing, so it knows no counters and no approvals.
     """
     try:
-        case = Case(invocation, load_settings(invocation), time.time(), dry_run)
+        occasion = Occasion(invocation, load_settings(invocation), time.time(), dry_run)
     except Exception as error:
         return Decision(Excluded() if _is_excluded(payload, invocation) else as_denial(error))
-    ruling: Ruling | Excluded | Denial
+    submission, judgement = _judge_payload(payload, occasion)
+    if isinstance(judgement, Excluded):
+        return Decision(judgement, occasion.settings, occasion.clock, submission.session)
+    return Decision(
+        outcome=_conclude(occasion, submission, judgement),
+        settings=occasion.settings,
+        clock=occasion.clock,
+        session=submission.session,
+        call=submission.call,
+        paths=submission.paths,
+        evidence=judgement.ruling.evidence,
+        assessment=judgement.assessment,
+    )
+
+
+def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judgement | Excluded]:
+    """Run every stage before the ledger. A refusal comes back with what was read until then."""
+    settings, submission = occasion.settings, Submission()
     try:
-        ruling = _judge(payload, case)
+        use = stages.read_use(payload, occasion)
+        submission = Submission(use.name, use.session)
+        classes = classify(use, settings.manifest, settings.tools)
+        if not classes:
+            return submission, Excluded()
+        paths = stages.resolver_for(
+            use, occasion.invocation.env.get("CLAUDE_PROJECT_DIR"), occasion
+        )
+        call = project(use, classes, settings.manifest, paths)
+        submission = Submission(use.name, use.session, call, paths)
+        stages.refuse_canary(call)
+        earlier = handoff.claim(call, occasion) if occasion.invocation.is_proxy else None
     except Exception as error:
-        ruling = as_denial(error)
-    if isinstance(ruling, Excluded):
-        return Decision(ruling, case)
+        return submission, Judgement(Ruling(as_denial(error)), Stage.INPUT)
+
+    if earlier:  # the call belongs to the hook's task, not the proxy's own
+        call = call._replace(task_id=earlier.call.task_id or call.task_id)
+        submission = Submission(use.name, earlier.call.task_id, call, paths, earlier.seq)
+    ask = functools.partial(_ask_authority, call, paths, occasion, earlier)
+    judgement = stages.judge(call, paths, settings.guard, ask)
+    if task_id := judgement.ruling.evidence.task_id:
+        submission = submission._replace(call=call._replace(task_id=task_id))
+
     try:
-        return Decision(_preview(ruling) if dry_run else record(case, ruling), case)
+        ruling = earlier.discounted(judgement.ruling) if earlier else judgement.ruling
+        binding = approval_binding(use, call, paths.cwd, ruling.hold) if ruling.hold else ""
     except Exception as error:
-        return Decision(ruling if isinstance(ruling, Denial) else as_denial(error), case)
+        ruling, binding = judgement.ruling.denied(as_denial(error)), ""
+    return submission, judgement._replace(ruling=ruling, binding=binding)
 
 
-def _judge(payload: bytes, case: Case) -> Ruling | Excluded:
-    settings = case.settings
-    use = read_payload(payload, settings.manifest.name)
-    use = use._replace(session=use.session or case.invocation.env.get("SIGIL_TASK_ID") or None)
-    case.tool, case.session = use.name, use.session
-    classes = classify(use, settings.manifest, settings.tools)
-    if not classes:
-        return Excluded()
-    case.paths = paths = _resolver(use, case)
-    case.call = call = project(use, classes, settings.manifest, paths)
-    if any(part.intent.get("command") == CANARY for part in call.parts):
-        raise Denial(Code.CANARY, "sigil-hook saw this call and stopped it.")
+def _ask_authority(
+    call: Call,
+    paths: Resolver,
+    occasion: Occasion,
+    earlier: handoff.Earlier | None,
+    meanwhile: Callable[[], object],
+) -> Ruling:
+    settings = occasion.settings
+    if settings.authority == "local":
+        return local.decide(call, paths, settings, occasion.clock)
+    if occasion.dry_run:
+        return Ruling(Denial(Code.DRY_RUN, "A dry run does not ask Sign."))
+    from sigil_hook_cli.sign import authority as sign  # httpx is slow to import
 
-    case.stage = "authority"
-    earlier = handoff.claim(call, case) if case.invocation.is_proxy else None
     if earlier:
-        case.follows, case.session = earlier.seq, earlier.details["call"]["task_id"]
-        case.call = call = call._replace(task_id=case.session or call.task_id)
-    if settings.authority == "sign":
-        ruling = _ask_sign(call, paths, case, earlier)
-    else:
-        ruling = _ask_warrant(call, paths, case)
+        from sigil_hook_cli.sign.recorded import reuse
 
-    case.stage = "guard"
-    ruling = ruling.held_by(_ask_guard(call, paths, case))
-
-    case.stage = "ledger"
-    if earlier:
-        ruling = earlier.discounted(ruling)
-    if ruling.hold:
-        case.binding = approval_binding(use, call, paths.cwd, ruling.hold)
-    return ruling
+        _, policy_hash = sign.credentials(settings.sign)
+        manifest = load_manifest(earlier.entry.manifest.name)
+        if ruling := reuse(call, policy_hash, earlier.call, manifest, earlier.entry.evidence()):
+            return ruling
+    return sign.decide(call, settings, occasion.invocation, meanwhile)
 
 
-def _ask_sign(call: Call, paths: Resolver, case: Case, earlier: handoff.Earlier | None) -> Ruling:
-    if case.dry_run:
-        raise Denial(Code.DRY_RUN, "A dry run does not ask Sign.")
-    from sigil_hook_cli.authorities import sign  # httpx is slow to import
-
-    permit = earlier and sign.reuse(earlier.details, call, case)
-    meanwhile = functools.partial(_ask_guard, call, paths, case)
-    return Ruling(permit or sign.decide(call, case, meanwhile))
-
-
-def _ask_warrant(call: Call, paths: Resolver, case: Case) -> Ruling:
-    warrant = local.load_warrant(case.settings)
-    local.refuse_withheld_arguments(warrant, call, case.settings.tools)
-    local.refuse_by_whole_urls(warrant, call, case.settings.manifest, paths, case.clock)
-    case.warrant, case.policy_hash = warrant, warrant.hash
-    return Ruling.of(local.decide(warrant, call, case.settings.manifest, paths, case.clock))
-
-
-def _ask_guard(call: Call, paths: Resolver, case: Case) -> Denial | None:
-    """It looks only once, which may be while Sign's answer is on its way."""
-    if case.settings.guard and case.finding is None:
-        case.finding = guard.judge(call, paths, case.settings.guard, case.warrant)
-    return case.finding.denial if case.finding else None
-
-
-def _preview(ruling: Ruling | Denial) -> Permit | Waiver:
-    if isinstance(ruling, Denial):
-        raise ruling
-    settle(ruling, totals={}, is_approved=False)
-    return ruling.permit
-
-
-def _resolver(use: ToolUse, case: Case) -> Resolver:
-    cwd = use.context.get("cwd", "")
-    if "\0" in cwd or len(cwd) > MAX_PATH:
-        raise Denial(Code.INPUT_MALFORMED, "The payload's cwd is not a possible path.")
-    cwd = normalize(cwd if cwd.startswith("/") else f"{case.invocation.cwd}/{cwd}")
-    return Resolver(cwd, case.settings.home, case.invocation.env.get("CLAUDE_PROJECT_DIR"))
+def _conclude(
+    occasion: Occasion, submission: Submission, judgement: Judgement
+) -> Permit | Waiver | Denial:
+    """Settle a judgement, on the record unless this is a dry run, and return the outcome."""
+    answer = judgement.ruling.answer
+    try:
+        if not occasion.dry_run:
+            return record(occasion, submission, judgement)
+        settle(judgement.ruling, totals={}, is_approved=False)
+    except Exception as error:
+        # A denial that cannot be recorded still stands, with its own reason.
+        return answer if isinstance(answer, Denial) else as_denial(error)
+    return answer
 
 
 def _is_excluded(payload: bytes, invocation: Invocation) -> bool:
-    """Excluded tools pass on broken settings, so that the agent can say what is wrong."""
+    """Tell whether the manifest alone excludes the tool.
+
+    Such a tool passes on broken settings too, so that the agent can say what is wrong.
+    """
     with contextlib.suppress(Exception):
-        host = wire.flag_value(invocation.arguments, "--host") or DEFAULT_HOST
+        host = wire.flag_value(invocation.arguments, "--host") or wire.DEFAULT_HOST
         return load_manifest(host).tools.get(read_payload(payload, host).name) == ()
     return False

@@ -28,12 +28,13 @@ def main() -> None:
         wire.find_dependencies()
         from sigil_hook_cli.commands.main import run
 
-        run(arguments)
+        run(arguments, check)
     else:
         _answer(arguments)
 
 
 def check(flags: list[str]) -> None:
+    """Be the hook for a program, which is all that the `check` command is."""
     _answer([*flags, "--host", wire.PROGRAM_HOST])
 
 
@@ -148,7 +149,7 @@ def _connect(arguments: list[str], env: dict[str, str], cwd: str) -> _socket.soc
 
 
 def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> object:
-    """Return the resident's reply, or None if the resident has not judged the call and a child may."""
+    """Return the resident's reply, or None if it has not judged the call and a child may."""
     try:
         if channel.recv(1) != wire.READY:
             return None

@@ -6,8 +6,8 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.doctor.examine import examine
-from sigil_hook_cli.gate import CANARY
 from sigil_hook_cli.hosts.installers import INSTALLERS
+from sigil_hook_cli.stages import CANARY
 
 _LABELS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "failure": ("FAIL", "red")}
 

@@ -7,20 +7,19 @@ import click
 
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.calls.tool_effect import ToolEffect
-from sigil_hook_cli.case import Case
 from sigil_hook_cli.commands.display import echo_fields
 from sigil_hook_cli.commands.options import echo_json, hook_flags, invocation, json_option
 from sigil_hook_cli.core import messages
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS
-from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver
+from sigil_hook_cli.core.verdicts import Denial, Excluded, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.gate import gate
-from sigil_hook_cli.guard import judge as guard
+from sigil_hook_cli.gate import Decision, gate
 from sigil_hook_cli.hosts.payload import read_payload, shell_payload
 from sigil_hook_cli.ledger.record import verdict_of
-from sigil_hook_cli.settings.load import load_settings
+from sigil_hook_cli.settings.load import Settings, load_settings
 from sigil_hook_cli.sign.request import request_for
+from sigil_hook_cli.stages import assess
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
 
 
@@ -47,8 +46,7 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
         raise click.UsageError("Give a command after --, or a payload on stdin.")
     else:
         payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    outcome, case = gate(payload, given, dry_run=True)
-    report = _report(payload, outcome, case)
+    report = _report(payload, gate(payload, given, dry_run=True))
     if as_json:
         echo_json(report, indent=2)
     else:
@@ -57,20 +55,19 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
         echo_fields(report | {"effects": "\n".join(report.get("effects", [])) or None})
 
 
-def _report(payload: bytes, outcome: Outcome, case: Case | None) -> JsonObject:
+def _report(payload: bytes, decision: Decision) -> JsonObject:
+    outcome, settings, call = decision.outcome, decision.settings, decision.call
     if isinstance(outcome, Excluded):
         return {"verdict": "EXCLUDED", "message": "The tool only changes the host's own state."}
-    if case is None or case.call is None or case.paths is None:
+    if settings is None or call is None or decision.paths is None:
         return _verdict(outcome)
-    effects: list[str] = []
-    if case.settings.guard:  # the gate stops short of it at an authority's denial
-        finding = case.finding or guard.judge(
-            case.call, case.paths, case.settings.guard, case.warrant
-        )
-        effects = [str(effect) for effect in finding.effects]
-        if isinstance(outcome, Denial) and outcome.code == Code.DRY_RUN:
-            outcome = finding.denial or outcome
-    return _verdict(outcome) | {"effects": effects} | _describe(payload, case.call, case)
+    assessment = decision.assessment
+    if assessment is None:  # the gate stops short of the guard at an authority's denial
+        assessment = assess(call, decision.paths, settings.guard, decision.evidence.warrant)
+    if assessment and isinstance(outcome, Denial) and outcome.code == Code.DRY_RUN:
+        outcome = assessment.denial or outcome
+    effects = [str(effect) for effect in assessment.effects] if assessment else []
+    return _verdict(outcome) | {"effects": effects} | _describe(payload, call, settings)
 
 
 def _verdict(outcome: Permit | Waiver | Denial) -> JsonObject:
@@ -87,8 +84,8 @@ def _verdict(outcome: Permit | Waiver | Denial) -> JsonObject:
     }
 
 
-def _describe(payload: bytes, call: Call, case: Case) -> JsonObject:
-    settings, manifest = case.settings, case.settings.manifest
+def _describe(payload: bytes, call: Call, settings: Settings) -> JsonObject:
+    manifest = settings.manifest
     shown = set()
     parts = []
     for part in call.parts:

@@ -2,12 +2,13 @@
 
 import importlib
 import sys
+from collections.abc import Callable
 
 import click
 
 from sigil_hook_cli import __version__
 from sigil_hook_cli.commands import COMMANDS
-from sigil_hook_cli.commands.options import inert
+from sigil_hook_cli.commands.options import Launch, inert
 from sigil_hook_cli.core.flags import FLAGS
 from sigil_hook_cli.core.verdicts import Denial
 
@@ -47,7 +48,8 @@ def root() -> None:
     """
 
 
-def run(arguments: list[str]) -> None:
+def run(arguments: list[str], check: Callable[[list[str]], None]) -> None:
+    """Run a command for the launcher, which hands in its own `check`."""
     leading: list[str] = []  # --config may also come before the command
     if len(arguments) > 2 and arguments[0] == "--config" and arguments[2] in COMMANDS:
         leading, arguments = arguments[:2], arguments[2:]
@@ -56,7 +58,9 @@ def run(arguments: list[str]) -> None:
     # Otherwise that variable would make any command exit 0 unheard. No variable is named "=".
     variable = COMPLETION_VARIABLE if arguments[0] == "completion" else "="
     try:
-        root.main(arguments, prog_name="sigil-hook", complete_var=variable, obj=leading)
+        root.main(
+            arguments, prog_name="sigil-hook", complete_var=variable, obj=Launch(leading, check)
+        )
     except Denial as denial:
         _fail(f"{denial.message} {denial.rule or ''}".strip())
     except OSError as error:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -14,6 +14,13 @@ _GIVEN = "sigil_hook_flags"
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+class Launch(NamedTuple):
+    """What the launcher gives to the commands, as click's context object."""
+
+    leading: list[str]  # the hook's flags that came before the command's name
+    check: Callable[[list[str]], None]
 
 
 def hook_flags(*names: str) -> Callable[[F], F]:
@@ -42,7 +49,7 @@ def hook_flags(*names: str) -> Callable[[F], F]:
 
 def invocation() -> Invocation:
     context = click.get_current_context()
-    return Invocation.here([*(context.obj or []), *context.meta.get(_GIVEN, [])])
+    return Invocation.here([*context.obj.leading, *context.meta.get(_GIVEN, [])])
 
 
 def inert(text: str) -> str:

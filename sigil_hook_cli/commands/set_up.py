@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from sigil_hook_cli.authorities.local import load_warrant
 from sigil_hook_cli.commands.options import inert, invocation
 from sigil_hook_cli.core.flags import FLAGS, Invocation, read_flags
+from sigil_hook_cli.local.warrant_file import load_warrant
 from sigil_hook_cli.settings.load import (
     STARTER_WARRANT,
     Settings,

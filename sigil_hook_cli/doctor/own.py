@@ -4,11 +4,11 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 
-from sigil_hook_cli.authorities import local
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.doctor.trial import SESSION
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import Ledger
+from sigil_hook_cli.local.warrant_file import load_warrant
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.settings.file import parse_settings, read_file
 from sigil_hook_cli.settings.load import Settings
@@ -47,7 +47,7 @@ def _unused_keys(settings: Settings, stored: str | None, env: Mapping[str, str])
 def _warrant(settings: Settings) -> Iterator[Finding]:
     fix = "Run `sigil-hook warrant check`."
     try:
-        warrant = local.load_warrant(settings)
+        warrant = load_warrant(settings)
     except Denial as denial:
         is_there = os.path.exists(settings.warrant)
         yield Finding.failure(denial.message, fix if is_there else "Restore it, or run `init`.")
@@ -64,14 +64,14 @@ def _warrant(settings: Settings) -> Iterator[Finding]:
 
 
 def _sign(settings: Settings) -> Iterator[Finding]:
-    from sigil_hook_cli.authorities import sign  # httpx is slow to import
+    from sigil_hook_cli.sign import authority  # httpx is slow to import
 
     try:
-        sign.credentials(settings.sign)
+        authority.credentials(settings.sign)
     except Denial as denial:
         yield Finding.failure(denial.message, "Run `sigil-hook init --authority sign`.")
     try:
-        keys = sign.client_for(settings.sign).check_keys(settings.sign.timeout_ms)
+        keys = authority.client_for(settings.sign).check_keys(settings.sign.timeout_ms)
     except Denial as denial:
         fix = "Check the network, and api_url, ca_file and proxy under [sign]."
         yield Finding.failure(denial.message, fix)

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from sigil_hook_cli.core.codes import Code, received_code
 from sigil_hook_cli.doctor.callers import Caller, by_process, by_tool_call
-from sigil_hook_cli.gate import CANARY
 from sigil_hook_cli.hosts.answers import answers_of
 from sigil_hook_cli.hosts.payload import shell_payload
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.installer import Registered
 from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.stages import CANARY
 from sigil_hook_cli.workers import residency
 
 SESSION = "sigil-hook-doctor"

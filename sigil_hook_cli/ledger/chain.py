@@ -10,6 +10,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 ALLOWED, DENIED, PENDING = "ALLOWED", "DENIED", "PENDING"
 EVENT = "EVENT"  # something that the operator did: an approval, a prune, a reset
+_MAX_LABEL = 512
 
 
 class Entry(NamedTuple):
@@ -56,11 +57,17 @@ def append(
     tool: str | None = None,
 ) -> Entry:
     seq, previous = head(connection)
-    entry = Entry(seq + 1, float(time), session, tool, verdict, dump(details), previous)
+    labels = label(session), label(tool)
+    entry = Entry(seq + 1, float(time), *labels, verdict, dump(details), previous)
     entry = entry._replace(hash=entry.compute_hash())
     connection.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
     connection.execute("UPDATE head SET seq = ?, hash = ?", (entry.seq, entry.hash))
     return entry
+
+
+def label(text: str | None) -> str | None:
+    """Fit a session's id or a tool's name to its column. The body has the tool's whole name."""
+    return text and text[:_MAX_LABEL].encode(errors="replace").decode()
 
 
 def get(connection: sqlite3.Connection, seq: int) -> Entry | None:
@@ -71,7 +78,7 @@ def get(connection: sqlite3.Connection, seq: int) -> Entry | None:
 def select(
     connection: sqlite3.Connection, wanted: Filter, last: int | None = None
 ) -> Iterator[Entry]:
-    """The entries that match, oldest first; with `last`, only that many of the newest."""
+    """Yield the entries that match, oldest first; with `last`, only that many of the newest."""
     equal = {name: getattr(wanted, name) for name in ("session", "tool", "verdict")}
     names = [name for name, value in equal.items() if value is not None]
     index = f"INDEXED BY by_{names[0]}" if names else "NOT INDEXED"

@@ -1,35 +1,36 @@
-"""Recording a decision. Counters and approvals are spent in the transaction of its entry."""
+"""Records a decision. Counters and approvals are spent in the transaction of its entry."""
 
 import sqlite3
 import time
 
-from sigil_hook_cli import __version__
-from sigil_hook_cli.case import Case
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain, holds
-from sigil_hook_cli.ledger.settle import Ruling, settle
+from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
+from sigil_hook_cli.ledger.settle import settle
 from sigil_hook_cli.ledger.store import ledger_in
+from sigil_hook_cli.stages import Judgement, Occasion, Submission
 
 
-def record(case: Case, ruling: Ruling | Denial) -> Permit | Waiver | Denial:
-    """The final outcome, once its entry is committed. Raises Denial if that cannot be done."""
-    with ledger_in(case.settings.state_dir).writing(case.invocation.deadline) as connection:
-        facts: JsonObject = {}
-        if isinstance(ruling, Ruling) and time.monotonic() > case.invocation.deadline:
-            ruling = Denial(Code.HOOK_TIMEOUT, "The hook did not decide in time.")
-        outcome = ruling if isinstance(ruling, Denial) else _spend(connection, case, ruling, facts)
-        if case.warrant:
+def record(
+    occasion: Occasion, submission: Submission, judgement: Judgement
+) -> Permit | Waiver | Denial:
+    """Settle a judgement, commit its entry, and return the outcome. Raise if that fails."""
+    deadline, now = occasion.invocation.deadline, occasion.clock
+    outcome, spending = judgement.ruling.answer, None
+    with ledger_in(occasion.settings.state_dir).writing(deadline) as connection:
+        if not isinstance(outcome, Denial) and time.monotonic() > deadline:
+            outcome = Denial(Code.HOOK_TIMEOUT, "The hook did not decide in time.")
+        if not isinstance(outcome, Denial):
+            outcome, spending = _spend(connection, submission, judgement, now)
+        if warrant := judgement.ruling.evidence.warrant:
             query = "INSERT OR IGNORE INTO warrants VALUES (?, ?)"
-            connection.execute(query, (case.warrant.hash, case.warrant.source))
-        chain.append(
-            connection,
-            case.clock,
-            verdict_of(outcome),
-            _details(case, outcome, facts),
-            **case.labels(),
-        )
+            connection.execute(query, (warrant.hash, warrant.source))
+        denial = outcome if isinstance(outcome, Denial) else None
+        body = CallEntry.of(occasion, submission, judgement, denial, spending).as_json()
+        session, tool = submission.session, submission.tool
+        chain.append(connection, now, verdict_of(outcome), body, session=session, tool=tool)
     return outcome
 
 
@@ -40,70 +41,44 @@ def verdict_of(outcome: Permit | Waiver | Denial) -> str:
 
 
 def _spend(
-    connection: sqlite3.Connection, case: Case, ruling: Ruling, facts: JsonObject
-) -> Permit | Waiver | Denial:
-    hold = holds.open_for(connection, case.binding, case.clock) if ruling.hold else None
-    if hold and hold.state == holds.APPROVED:
-        facts["approval"] = hold.id
-    totals = {}
-    for charge in ruling.charges:
-        query = "SELECT total FROM counters WHERE name = ?"
-        [totals[charge.counter]] = connection.execute(query, (charge.counter,)).fetchone() or ["0"]
-    facts["counters"] = totals
+    connection: sqlite3.Connection, submission: Submission, judgement: Judgement, now: float
+) -> tuple[Permit | Waiver | Denial, Spending]:
+    """Use up the approval and make the charges that a ruling needs, or else open its hold."""
+    ruling = judgement.ruling
+    hold = holds.open_for(connection, judgement.binding, now) if ruling.hold else None
+    spending = Spending(
+        counters={each.counter: _total(connection, each.counter) for each in ruling.charges},
+        approval=hold.id if hold and hold.state == holds.APPROVED else None,
+    )
     try:
-        after = settle(ruling, totals, "approval" in facts)
+        after = settle(ruling, spending.counters, spending.approval is not None)
     except Denial as denial:
-        if denial is ruling.hold:
-            hold = hold or holds.create(connection, case.binding, _shown(case, denial), case.clock)
-            denial.hold_id = hold.id
-        return denial
+        if denial is not ruling.hold:
+            return denial, spending
+        hold = hold or holds.create(connection, judgement.binding, _shown(submission, denial), now)
+        return Denial(denial.code, denial.message, rule=denial.rule, hold_id=hold.id), spending
     for charge in ruling.charges:
         row = (charge.counter, after[charge.counter], charge.expires)
         connection.execute("INSERT OR REPLACE INTO counters VALUES (?, ?, ?)", row)
     if hold:
         holds.spend(connection, hold.id)
-    return ruling.permit
+    return ruling.answer, spending
 
 
-def _shown(case: Case, denial: Denial) -> JsonObject:
-    assert case.call and case.paths  # only a call that was projected can be held
+def _total(connection: sqlite3.Connection, counter: str) -> str:
+    row = connection.execute("SELECT total FROM counters WHERE name = ?", (counter,)).fetchone()
+    return str(row[0]) if row else "0"
+
+
+def _shown(submission: Submission, denial: Denial) -> JsonObject:
+    """Return what the operator is shown of a held call."""
+    assert submission.call and submission.paths  # only a call that was projected can be held
     return {
-        "tool": case.call.tool,
-        "session": case.session,
-        "cwd": case.paths.cwd,
-        "call": [part.projection | part.intent for part in case.call.parts],
+        "tool": submission.call.tool,
+        "session": submission.session,
+        "cwd": submission.paths.cwd,
+        "call": [part.projection | part.intent for part in submission.call.parts],
         "code": denial.code,
         "message": denial.message,
         "rule": denial.rule,
     }
-
-
-def _details(case: Case, outcome: Permit | Waiver | Denial, facts: JsonObject) -> JsonObject:
-    """All that it takes to explain the decision, and to make it again."""
-    settings, manifest = case.settings, case.settings.manifest
-    details: JsonObject = {"authority": settings.authority, "stage": case.stage}
-    if isinstance(outcome, Denial):
-        details |= {"code": outcome.code, "message": outcome.message}
-        details |= {"rule": outcome.rule, "hold_id": outcome.hold_id}
-    if case.waived:
-        details["waived"] = case.waived.code
-    details |= {
-        "policy_hash": case.policy_hash,
-        "manifest": {"name": manifest.name, "version": manifest.version, "digest": manifest.digest},
-        "program": __version__,
-        "settings": {
-            "path": settings.path,
-            "tool": settings.tools.get(case.tool or ""),
-            "guard": settings.guard._asdict() if settings.guard else None,
-        },
-    }
-    if case.call and case.paths:
-        details["call"] = case.call.as_json()
-        details["facts"] = facts | {"paths": case.paths.as_json()}
-    if case.invocation.is_proxy:
-        details["proxied"] = {"follows": case.follows}
-    elif case.response_policy:  # for the proxy, which then need not ask again
-        details["response_policy"] = case.response_policy
-    if case.evidence:
-        details["evidence"] = case.evidence
-    return details

@@ -38,7 +38,7 @@ _SYSTEM_CAUSES = {
 
 
 class Ledger:
-    """One connection, shared by a process's threads."""
+    """A ledger file, with one connection for writing that a process's threads share."""
 
     def __init__(self, state_dir: str) -> None:
         self.path = os.path.join(state_dir, schema.FILE_NAME)
@@ -48,7 +48,7 @@ class Ledger:
 
     @contextlib.contextmanager
     def writing(self, deadline: float = float("inf")) -> Iterator[sqlite3.Connection]:
-        """One transaction, on a file that reached the disk within the last minute."""
+        """Open a transaction, on a file that reached the disk within the last minute."""
         give_up = min(time.monotonic() + MAX_WAIT_SECONDS, deadline - _TIME_TO_ANSWER_SECONDS)
         if not self._lock.acquire(timeout=max(give_up - time.monotonic(), 0)):
             raise self._unavailable(_LOCKED)
@@ -70,7 +70,7 @@ class Ledger:
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """A snapshot on a connection of its own, which holds up no writer."""
+        """Open a snapshot on a connection of its own, which holds up no writer."""
         with self._explaining(), contextlib.closing(self._connect()) as connection:
             connection.text_factory = lambda raw: raw.decode(errors="surrogateescape")
             connection.execute("BEGIN")
@@ -156,13 +156,13 @@ def ledger_in(state_dir: str) -> Ledger:
 
 
 def close_all() -> None:
-    """Folds the journal into the file, which would otherwise grow with each short-lived process."""
+    """Close every ledger. That folds in its journal, which short-lived processes would bloat."""
     for ledger in list(_ledgers.values()):
         ledger.close()
 
 
 def _after_fork() -> None:
-    """A child may neither use nor close its parent's connections."""
+    """Set the parent's connections aside: a forked child may neither use nor close them."""
     _inherited.extend(_ledgers.values())
     _ledgers.clear()
 

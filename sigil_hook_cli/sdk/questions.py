@@ -42,13 +42,14 @@ class Question(NamedTuple):
         config = self.config or _DEFAULTS
         try:
             invocation = config.invocation(self.host, self.framework)
-            outcome, case = gate(self._encode(config), invocation)
+            decision = gate(self._encode(config), invocation)
         except Exception as error:
             return Result(as_denial(error))
-        if case is None:
-            return Result(outcome)
-        task = case.call.task_id if case.call else case.session  # as the authority saw it
-        return Result(outcome, case.policy_hash, task, case.waived, case.response_policy)
+        task = decision.call.task_id if decision.call else decision.session  # as it was judged
+        evidence = decision.evidence
+        return Result(
+            decision.outcome, evidence.policy_hash, task, evidence.waived, evidence.response_policy
+        )
 
     def _encode(self, config: Config) -> bytes:
         payload = dict(self.payload)
@@ -75,7 +76,7 @@ class Question(NamedTuple):
 def tool_question(
     name: object, arguments: object, config: Config | None, framework: str | None, **more: Any
 ) -> Question:
-    """All that a model wrote is under `params`, where it can only be projected."""
+    """Build the question for a tool call. All that the model wrote goes under `params`."""
     return Question({"name": name, "params": arguments, **more}, config, framework)
 
 

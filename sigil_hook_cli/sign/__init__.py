@@ -1,1 +1,1 @@
-"""Asking Sigil Sign, and verifying what it answers."""
+"""Sigil Sign as the authority: asking it, and verifying what it answers."""

@@ -4,11 +4,10 @@ from typing import Literal, NamedTuple
 
 from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.ruling import PolicyTriple
 
 # Only "no_response" is an outage: no byte of an answer came, and TLS found nothing wrong.
 Reach = Literal["not_attempted", "no_response", "untrusted_certificate", "answered"]
-# The compiled response policy (a compact JWS), its digest and its envelope's digest.
-PolicyTriple = tuple[str, str, str]
 
 
 class Answer(NamedTuple):

@@ -7,7 +7,7 @@ from sigil_hook_cli.core.codes import Code, received_code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import strict_json
 from sigil_hook_cli.formats.strict_json import JsonError, JsonObject
-from sigil_hook_cli.sign.answer import PolicyTriple
+from sigil_hook_cli.ruling import PolicyTriple
 from sigil_hook_cli.sign.exchange import Reply
 
 MAX_MESSAGE_CHARACTERS = 500

@@ -30,9 +30,9 @@ def serve(channel: _socket.socket, request: Any) -> None:
     payload, invocation = read_request(request)
     decision = gate(payload, invocation)
     close_all()
-    if decision.case and decision.case.session and decision.case.settings.resident:
+    if decision.session and decision.settings and decision.settings.resident:
         from sigil_hook_cli.workers import residency
 
         with contextlib.suppress(OSError):  # without a resident, calls are only slower
-            residency.start(invocation, decision.case.settings.path)
+            residency.start(invocation, decision.settings.path)
     wire.send(channel, reply_for(decision, invocation))

@@ -15,11 +15,9 @@ def read_request(request: Request) -> tuple[bytes, Invocation]:
 
 
 def reply_for(decision: Decision, invocation: Invocation) -> tuple[str, bytes, bytes]:
-    """The verdict, then what goes to stdout and to stderr."""
-    lines = decision.case.trace if decision.case else []
-    trace = "".join(f"{line}\n" for line in lines).encode(errors="backslashreplace")
-    outcome, case = decision
-    policy_hash, task = (case.policy_hash, case.session) if case else (None, None)
+    """Return the verdict, then what goes to stdout and what goes to stderr."""
+    outcome, evidence = decision.outcome, decision.evidence
     answers = answers_of(wire.flag_value(invocation.arguments, "--host"))
-    output = answers.output(outcome, policy_hash, task)
+    output = answers.output(outcome, evidence.policy_hash, decision.session)
+    trace = "".join(f"{line}\n" for line in evidence.trace).encode(errors="backslashreplace")
     return wire.DENY if isinstance(outcome, Denial) else wire.ALLOW, output, trace

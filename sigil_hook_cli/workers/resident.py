@@ -30,7 +30,7 @@ def main() -> None:
 
 
 class Resident:
-    """The thread that accepts a call also serves it, and sees that another is left to accept."""
+    """Serves calls on a socket. The thread that accepts one serves it, and another takes over."""
 
     def __init__(self, name: str, idle_seconds: float = IDLE_SECONDS) -> None:
         self._name = name
@@ -42,7 +42,7 @@ class Resident:
         self._accepting = self._serving = 0  # how many threads are at each
 
     def serve(self) -> None:
-        """Returns once it takes no more calls, and those under way have finished."""
+        """Take calls until retired, then wait for those under way to finish."""
         with contextlib.suppress(FileNotFoundError):
             os.unlink(self._name)  # we hold the lock file, so it is stale
         listener = socket.socket(socket.AF_UNIX)
@@ -92,7 +92,7 @@ class Resident:
         payload, invocation = read_request(request)
         decision = gate(payload, invocation)
         # The launcher never reads the settings, so `resident = false` is found out here.
-        if decision.case and not decision.case.settings.resident:
+        if decision.settings and not decision.settings.resident:
             self._retired.set()
         wire.send(channel, reply_for(decision, invocation))
 

@@ -10,7 +10,7 @@ OPAQUE = "mcp__0123456789ab"
 
 
 def parts(user, tool, tool_input, *flags, **more):
-    return user.decide(user.payload(tool, tool_input, **more), *flags).case.call.parts
+    return user.decide(user.payload(tool, tool_input, **more), *flags).call.parts
 
 
 def test_every_captured_payload_is_classified_and_only_powershell_is_in_doubt(user):
@@ -97,7 +97,7 @@ def test_refusals(user, tool, tool_input, flags, code):
 
 def test_input_that_canon_refuses_is_bound_by_its_commitment(user):
     for value, form in [(7, canon), (0.7, commit), ("\u0301\u0316" * 99_999, commit)]:
-        call = user.decide(user.payload("mcp__a__b", {"t": value})).case.call
+        call = user.decide(user.payload("mcp__a__b", {"t": value})).call
         assert call.binding_profile == form.PROFILE
         assert call.binding_digest == form.digest({"t": value})
 

@@ -1,7 +1,7 @@
 import pytest
 
-from sigil_hook_cli.authorities.local import load_warrant_file
 from sigil_hook_cli.calls.manifest import load_manifest
+from sigil_hook_cli.local.warrant_file import load_warrant_file
 from sigil_hook_cli.warrant import signed_bytes
 from sigil_hook_cli.warrant.lint.report import check_warrant
 from sigil_hook_cli.warrant.model import WarrantError

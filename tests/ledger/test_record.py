@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from sigil_hook_cli import __version__, gate
+from sigil_hook_cli import __version__, gate, stages
 from sigil_hook_cli.ledger import chain, store
 from tests.support.user import HOOK, code_of
 
@@ -32,12 +32,12 @@ def test_allows_denials_and_input_errors_are_recorded_but_not_excluded_tools(use
     ("module", "step"),
     [
         (gate, "load_settings"),
-        (gate, "read_payload"),
+        (stages, "read_payload"),
         (gate, "classify"),
         (gate, "project"),
         (gate.local, "load_warrant"),
         (gate.local, "evaluate"),
-        (gate.guard, "judge"),
+        (stages.guard, "judge"),
         (gate, "record"),
         (chain, "append"),
         (store, "_sync_if_stale"),

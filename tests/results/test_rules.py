@@ -17,7 +17,7 @@ WORDS = """ignore |all |previous |PRIOR |instructions|in\u017ftruction|show |the
 PIECES = [*WORDS.replace("\n", "").split("|"), *'@.-_:/ \n"<é😀\xa0\ufeff\x85\u2028a1']
 IN_NODE = """
 const [rules, texts] = JSON.parse(require("fs").readFileSync(0, "utf8"));
-console.log(JSON.stringify(texts.map(text => ruleset.flatMap(([, id, pattern, flags]) =>
+console.log(JSON.stringify(texts.map(text => rules.flatMap(([, id, pattern, flags]) =>
   [...text.matchAll(new RegExp(pattern, flags))].map(match =>
     [id, Buffer.byteLength(text.slice(0, match.index)), match[0]])))));
 """

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigil_hook_cli.authorities.local import read_warrant
 from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.manifest import host_names, load_manifest
 from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.local.warrant_file import read_warrant
 from sigil_hook_cli.settings.load import STARTER_WARRANT
 from sigil_hook_cli.warrant.lint.report import check_warrant
 

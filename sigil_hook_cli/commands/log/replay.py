@@ -13,7 +13,7 @@ from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.settings.load import load_settings
 
 if TYPE_CHECKING:
-    from sigil_hook_cli.replay import Replayed
+    from sigil_hook_cli.ledger.replay import Replayed
     from sigil_hook_cli.warrant.model import Warrant
 
 _MAX_SUMMARY = 200
@@ -58,7 +58,7 @@ def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
 
 def _replay(warrant: str | None, wanted: chain.Filter) -> Iterator["Replayed"]:
     # Imported here so that `log` itself does not wait for it.
-    from sigil_hook_cli.replay import Replay
+    from sigil_hook_cli.ledger.replay import Replay
 
     ledger = shared.the_ledger()
     trial = None if warrant is None else _trial(os.path.abspath(warrant))
@@ -71,8 +71,8 @@ def _replay(warrant: str | None, wanted: chain.Filter) -> Iterator["Replayed"]:
 
 
 def _trial(path: str) -> "Warrant":
-    from sigil_hook_cli.authorities.local import load_warrant_file
     from sigil_hook_cli.commands.warrant.linting import findings_for
+    from sigil_hook_cli.local.warrant_file import load_warrant_file
 
     warrant = load_warrant_file(path)
     # Such a rule fires on no recorded call, so the replay would pass what the hook refuses.

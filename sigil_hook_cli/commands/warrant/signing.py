@@ -8,9 +8,9 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from sigil_hook_cli.authorities.local import read_warrant
 from sigil_hook_cli.commands.options import FILE, hook_flags, inert, invocation
 from sigil_hook_cli.core.atomic_write import replace_file
+from sigil_hook_cli.local.warrant_file import read_warrant
 from sigil_hook_cli.settings.load import STARTER_WARRANT, load_settings
 from sigil_hook_cli.warrant.model import WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from sigil_hook_cli.authorities.local import load_warrant
 from sigil_hook_cli.commands.options import (
     FILE,
     echo_json,
@@ -20,6 +19,7 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
+from sigil_hook_cli.local.warrant_file import load_warrant
 from sigil_hook_cli.settings.load import load_settings
 
 

@@ -35,7 +35,7 @@ _KEPT = ("executionId", "compiledPolicyDigest", "observe")
 
 
 def disclose(line: jsonrpc.RpcLine, call: Authorized, env: Mapping[str, str]) -> bytes:
-    """The line as it came, or a redacted copy, once the ledger has the decision. Raises Denial."""
+    """Inspect and record a result. Return its line or a redacted copy, or raise Denial."""
     assert line.message
     decision: JsonObject = {}
     disclosed = None
@@ -79,7 +79,7 @@ def _is_final_result(message: JsonObject) -> bool:
 
 
 def _as_result(message: JsonObject) -> JsonObject:
-    """An error, or a question back to the client, is inspected whole, as structured content."""
+    """Return a message as a tool's result. An error or a question becomes structured content."""
     if message.keys() - {"id", "result", "error"} != {"jsonrpc"} or message["jsonrpc"] != "2.0":
         raise ProjectionError(FAILURE)
     if _is_final_result(message):
@@ -98,39 +98,41 @@ def _as_message(message: JsonObject, redacted: JsonObject) -> JsonObject:
 def _decide(
     projection: Projection, line: jsonrpc.RpcLine, call: Authorized, env: Mapping[str, str]
 ) -> JsonObject:
-    case, policy = call.case, call.policy()
-    assert policy and case.call and line.message
+    judged, evidence, policy = call.decision.call, call.decision.evidence, call.policy()
+    assert policy and judged and line.message
+    authorization = [evidence.policy_hash, call.decision.clock, list(evidence.signed_answers)]
     execution = Execution(
         execution_id=os.urandom(16).hex(),
-        authorization_binding=commit.digest([case.policy_hash, case.clock, case.evidence]),
+        authorization_binding=commit.digest(authorization),
         request_id_digest=commit.digest(line.message["id"]),
-        request_digest=case.call.binding_digest,
+        request_digest=judged.binding_digest,
         result_digest=sha256(line.raw),
         projection_digest=projection.digest,
     )
     # The policy's tenant has been verified against the trusted one.
-    claims = policy.payload["tenantId"], str(case.call.task_id), str(case.policy_hash)
+    claims = policy.payload["tenantId"], str(judged.task_id), str(evidence.policy_hash)
     bindings = Bindings(execution, *claims, call.tool, execution.execution_id)
-    scanner, values = None, case.settings.results
+    scanner, values = None, call.settings.results
     if "scanner" in values:
-        folder = os.path.dirname(case.settings.path)
+        folder = os.path.dirname(call.settings.path)
         transport = functools.partial(run_scanner, values["scanner"], folder, env)
         scanner = Scanner(transport, values.get("scanner_timeout_ms", SCANNER_DEADLINE_MS))
     return check_result(policy, projection, bindings, execution, scanner=scanner, past_escapes=True)
 
 
 def _record(call: Authorized, disposition: str, decision: JsonObject) -> None:
-    """No digest of any content: a short secret could be guessed from one."""
-    case = call.case
+    """Record the decision on a result, with no digest of it: one could give a short secret away."""
+    evidence, session, judged = call.decision.evidence, call.decision.session, call.decision.call
     details: dict[str, Any] = {
         "event": f"result of {call.tool}: {decision['reason']}",
-        "authority": case.settings.authority,
-        "policy_hash": case.policy_hash,
+        "authority": call.settings.authority,
+        "policy_hash": evidence.policy_hash,
         "disposition": disposition,
         "reason": decision["reason"],
         "findings": collections.Counter(each["ruleId"] for each in decision.get("findings", ())),
         "scanner": decision.get("scannerEvidence"),
         **{name: decision[name] for name in _KEPT if name in decision},
     }
-    with ledger_in(case.settings.state_dir).writing() as connection:
-        chain.append(connection, time.time(), disposition, details, **case.labels())
+    with ledger_in(call.settings.state_dir).writing() as connection:
+        tool = judged.tool if judged else None
+        chain.append(connection, time.time(), disposition, details, session=session, tool=tool)

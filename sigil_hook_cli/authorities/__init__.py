@@ -1,1 +1,0 @@
-"""The two authorities, each put to a whole call."""

@@ -1,0 +1,165 @@
+"""The entry for a decided call: all that it takes to explain the decision and to make it again.
+
+`as_json` and `from_json` define the body that format 1 of the ledger stores.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sigil_hook_cli import __version__
+from sigil_hook_cli.calls.classify import ToolSetting
+from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import Resolver
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.guard.policy import GuardPolicy
+from sigil_hook_cli.ruling import Evidence, PolicyTriple
+from sigil_hook_cli.stages import Judgement, Occasion, Stage, Submission
+
+
+class RecordedDenial(NamedTuple):
+    code: str  # plain text, since another version of the program may have written it
+    message: str
+    rule: str | None
+    hold_id: str | None
+
+
+class ManifestStamp(NamedTuple):
+    name: str
+    version: int
+    digest: str
+
+
+class Spending(NamedTuple):
+    """What the ledger knew when it settled a ruling."""
+
+    counters: Mapping[str, str]  # the total, before the call, of each counter that it charges
+    approval: str | None = None  # the id of the approved hold that was found for it
+
+
+class CallEntry(NamedTuple):
+    authority: str
+    stage: Stage
+    denial: RecordedDenial | None  # None for an allow
+    waived: str | None  # the code of the fault that a program let pass
+    policy_hash: str | None
+    manifest: ManifestStamp
+    program: str  # our version
+    settings_path: str
+    tool_setting: ToolSetting | None
+    guard: GuardPolicy | None  # None if it was off
+    call: Call | None  # None if the payload was refused
+    paths: Resolver | None  # likewise
+    spending: Spending | None  # None if the call was denied before it could be settled
+    is_proxied: bool
+    follows: int | None
+    response_policy: PolicyTriple | None
+    signed_answers: tuple[JsonObject, ...]
+
+    @classmethod
+    def of(
+        cls,
+        occasion: Occasion,
+        submission: Submission,
+        judgement: Judgement,
+        denial: Denial | None,
+        spending: Spending | None,
+    ) -> "CallEntry":
+        """Build the entry from what the gate's stages returned."""
+        settings, manifest = occasion.settings, occasion.settings.manifest
+        evidence, is_proxied = judgement.ruling.evidence, occasion.invocation.is_proxy
+        recorded = None
+        if denial:
+            recorded = RecordedDenial(denial.code, denial.message, denial.rule, denial.hold_id)
+        return cls(
+            authority=settings.authority,
+            stage=judgement.stage,
+            denial=recorded,
+            waived=evidence.waived.code if evidence.waived else None,
+            policy_hash=evidence.policy_hash,
+            manifest=ManifestStamp(manifest.name, manifest.version, manifest.digest),
+            program=__version__,
+            settings_path=settings.path,
+            tool_setting=settings.tools.get(submission.tool or ""),
+            guard=settings.guard,
+            call=submission.call,
+            paths=submission.paths,
+            spending=spending,
+            is_proxied=is_proxied,
+            follows=submission.follows,
+            # The hook keeps it for the proxy, which then need not ask Sign again.
+            response_policy=None if is_proxied else evidence.response_policy,
+            signed_answers=evidence.signed_answers,
+        )
+
+    def evidence(self) -> Evidence:
+        """Return the evidence that the entry holds. A Warrant is stored apart, by its hash."""
+        return Evidence(
+            self.policy_hash,
+            signed_answers=self.signed_answers,
+            response_policy=self.response_policy,
+        )
+
+    def as_json(self) -> JsonObject:
+        body: JsonObject = {"authority": self.authority, "stage": self.stage}
+        if self.denial:
+            body |= self.denial._asdict()
+        if self.waived:
+            body["waived"] = self.waived
+        body |= {
+            "policy_hash": self.policy_hash,
+            "manifest": self.manifest._asdict(),
+            "program": self.program,
+            "settings": {
+                "path": self.settings_path,
+                "tool": self.tool_setting,
+                "guard": self.guard._asdict() if self.guard else None,
+            },
+        }
+        if self.call and self.paths:
+            body["call"] = self.call.as_json()
+            body["facts"] = _spending_as_json(self.spending) | {"paths": self.paths.as_json()}
+        if self.is_proxied:
+            body["proxied"] = {"follows": self.follows}
+        if self.response_policy:
+            body["response_policy"] = self.response_policy
+        if self.signed_answers:
+            body["evidence"] = self.signed_answers
+        return body
+
+    @classmethod
+    def from_json(cls, body: JsonObject) -> "CallEntry":
+        """Parse a stored body. Its resolver answers from the recorded facts, and reads no disk."""
+        settings, facts = body["settings"], body.get("facts", {})
+        denial = None
+        if "code" in body:
+            denial = RecordedDenial(*(body[name] for name in RecordedDenial._fields))
+        spending = None
+        if "counters" in facts:
+            spending = Spending(facts["counters"], facts.get("approval"))
+        return cls(
+            authority=body["authority"],
+            stage=Stage(body["stage"]),
+            denial=denial,
+            waived=body.get("waived"),
+            policy_hash=body["policy_hash"],
+            manifest=ManifestStamp(**body["manifest"]),
+            program=body["program"],
+            settings_path=settings["path"],
+            tool_setting=ToolSetting(*settings["tool"]) if settings["tool"] else None,
+            guard=GuardPolicy(**settings["guard"]) if settings["guard"] else None,
+            call=Call.from_json(body["call"]) if "call" in body else None,
+            paths=Resolver(**facts["paths"]) if "call" in body else None,
+            spending=spending,
+            is_proxied="proxied" in body,
+            follows=body.get("proxied", {}).get("follows"),
+            response_policy=tuple(body.get("response_policy", ())) or None,
+            signed_answers=tuple(body.get("evidence", ())),
+        )
+
+
+def _spending_as_json(spending: Spending | None) -> JsonObject:
+    if spending is None:
+        return {}
+    approval: JsonObject = {"approval": spending.approval} if spending.approval else {}
+    return approval | {"counters": spending.counters}

@@ -1,0 +1,1 @@
+"""The built-in authority: the operator's Warrant, applied on this machine."""
