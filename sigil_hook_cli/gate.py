@@ -19,8 +19,8 @@ from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.judge import Assessment
-from sigil_hook_cli.hosts.payload import read_payload
-from sigil_hook_cli.ledger import handoff
+from sigil_hook_cli.hosts.payload import payload_format_of, read_payload
+from sigil_hook_cli.ledger import handoff, sessions
 from sigil_hook_cli.ledger.record import record
 from sigil_hook_cli.ledger.settle import settle
 from sigil_hook_cli.local import authority as local
@@ -75,9 +75,7 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
         classes = classify(use, settings.manifest, settings.tools)
         if not classes:
             return submission, Excluded()
-        paths = stages.resolver_for(
-            use, occasion.invocation.env.get("CLAUDE_PROJECT_DIR"), occasion
-        )
+        paths = stages.resolver_for(use, _session_project(use.session, occasion), occasion)
         call = project(use, classes, settings.manifest, paths)
         submission = Submission(use.name, use.session, call, paths)
         stages.refuse_canary(call)
@@ -99,6 +97,17 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
     except Exception as error:
         ruling, binding = judgement.ruling.denied(as_denial(error)), ""
     return submission, judgement._replace(ruling=ruling, binding=binding)
+
+
+def _session_project(session: str | None, occasion: Occasion) -> str | None:
+    """Return the project that is fixed for a session: the host's, else that of its first call.
+
+    The call's own working folder is chosen by the model, so it counts only if there is neither.
+    """
+    variable = payload_format_of(occasion.settings.manifest.name).project_variable
+    if variable and (folder := occasion.invocation.env.get(variable, "")).startswith("/"):
+        return folder
+    return sessions.first_project(occasion.settings.state_dir, session) if session else None
 
 
 def _ask_authority(

@@ -33,8 +33,7 @@ class Resolver:
         self._live = facts is None
         self._real: dict[str, str] = {}
         self._answers: dict[str, Any] = dict(self.facts)
-        is_inside = project and is_within(cwd, normalize(project))
-        self.project = normalize(project) if project and is_inside else self._find_project()
+        self.project = normalize(project) if project else self._find_project()
 
     def expand(self, text: str, cwd: str | None = None) -> str:
         """Make `text` absolute. `..` stays, since after a symlink it is not what it looks like."""

@@ -14,6 +14,7 @@ class PayloadFormat(NamedTuple):
     """How one host describes a tool call."""
 
     read: Callable[[JsonObject], ToolUse]
+    project_variable: str | None = None  # in which the host names the session's project folder
 
 
 class Layout(NamedTuple):

@@ -158,6 +158,11 @@ class CallEntry(NamedTuple):
         )
 
 
+def project_in(body: JsonObject) -> str | None:
+    """Return the project in any entry's body. An event or a refused payload has none."""
+    return str(body["facts"]["paths"]["project"]) if "facts" in body else None
+
+
 def _spending_as_json(spending: Spending | None) -> JsonObject:
     if spending is None:
         return {}

@@ -7,11 +7,13 @@ import sys
 
 import pytest
 
+from sigil_hook_cli import wire
 from sigil_hook_cli.calls.manifest import host_names
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.hosts.answers import answers_of
 from sigil_hook_cli.hosts.folders import names_with
+from sigil_hook_cli.hosts.payload import payload_format_of
 from tests.support.user import ROOT, copy_of_the_program
 
 
@@ -32,6 +34,11 @@ def test_a_denial_is_read_back_and_nothing_else_is(host):
 def test_the_launcher_can_deny_with_the_standard_library_alone(host):
     code = f"from sigil_hook_cli.hosts.answers import answers_of; answers_of({host!r})"
     subprocess.run([sys.executable, "-S", "-c", code], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize("host", host_names())
+def test_the_launcher_passes_on_the_variable_that_names_the_project(host):
+    assert payload_format_of(host).project_variable in (None, *wire.VARIABLES)
 
 
 def test_a_new_host_needs_no_other_change(user, tmp_path):
