@@ -25,7 +25,7 @@ class RpcLine(NamedTuple):
     message: JsonObject | None  # None if it is too long, or not one that all would read alike
 
     def guessed_ids(self) -> list[Any]:
-        """An unreadable line's own id, if that stands near its start or its end."""
+        """Guess an unreadable line's own id, if that stands near its start or its end."""
         found = re.findall(rb"\A\{(?:%s,)*\s*%s" % (_PLAIN_MEMBER, _ID), self.raw[:_EDGE_BYTES])
         last = rb"%s(?:,%s)*\s*\}\s*\Z" % (_ID, _PLAIN_MEMBER)
         found = found or re.findall(last, self.raw[-_EDGE_BYTES:])
@@ -62,7 +62,7 @@ def error(code: int, text: str) -> JsonObject:
 
 
 def read(stream: IO[bytes]) -> Iterator[RpcLine]:
-    """A batch comes as its members, each on a line of its own."""
+    """Yield a stream's messages. A batch comes as its members, each on a line of its own."""
     while raw := stream.readline(MAX_LINE_BYTES):
         if len(raw) == MAX_LINE_BYTES and not raw.endswith(b"\n"):
             raw = raw[:_EDGE_BYTES]
@@ -72,7 +72,7 @@ def read(stream: IO[bytes]) -> Iterator[RpcLine]:
 
 
 def _rest_of_line(stream: IO[bytes]) -> bytes:
-    """Only its end is kept."""
+    """Skip the rest of an overlong line, and return only its end."""
     end = b""
     while not end.endswith(b"\n") and (chunk := stream.readline(_CHUNK_BYTES)):
         end = (end + chunk)[-_EDGE_BYTES:]
@@ -92,7 +92,7 @@ def _parsed(raw: bytes) -> list[RpcLine]:
 
 
 def _as_message(value: Any) -> JsonObject | None:
-    """It must be a request or an answer, and not both."""
+    """Return the value if it is a request or an answer, and not both."""
     if not isinstance(value, dict) or type(value.get("id")) not in (str, int, float, type(None)):
         return None
     kinds = [name for name in map(str.lower, value) if name in ("method", "result", "error")]

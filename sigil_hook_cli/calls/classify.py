@@ -35,7 +35,7 @@ class Classified(NamedTuple):
 def classify(
     use: ToolUse, manifest: Manifest, settings: Mapping[str, ToolSetting]
 ) -> list[Classified]:
-    """The classes that the call must pass as. An excluded tool has none."""
+    """Return the classes that the call must pass as. An excluded tool has none."""
     if use.sender.is_intent:
         return [Classified(unlisted.intent_class(use, manifest))]
     name = use.name
@@ -68,7 +68,7 @@ def classify(
 
 
 def check_setting(tool: str, setting: ToolSetting, manifest: Manifest) -> str | None:
-    """What is wrong with a line of `[tools]`, if anything."""
+    """Return what is wrong with a line of `[tools]`, if anything."""
     is_fixed = setting.tool_class in (EXCLUDED, GOVERNED) or not manifest.unlisted
     listed = manifest.tools.get(tool.lower() if manifest.unlisted else tool)
     if (listed and is_fixed) or tool in manifest.remote_tools:
@@ -92,7 +92,7 @@ def field_value(tool_input: Any, name: str) -> Any:
 
 
 def _forms(classes: list[ToolClass], use: ToolUse) -> list[ToolClass]:
-    """A tool with several forms is each one whose fields it fills in."""
+    """Choose among a tool's classes: the call has each one whose fields it fills in."""
     for tool_class in classes:
         if tool_class.when and all(use.input.get(key) == value for key, value in tool_class.when):
             return [tool_class]
@@ -109,7 +109,7 @@ def _is_filled(tool_class: ToolClass, use: ToolUse) -> bool:
 
 
 def _by_shape(use: ToolUse, manifest: Manifest, as_mcp: Classified) -> list[Classified]:
-    """Every shape that fits, so that an added key only ever adds rules."""
+    """Classify an opaque tool as every shape that fits, so an added key only ever adds rules."""
     shapes = [
         manifest.classes[name]
         for key, name in _OPAQUE_SHAPES.items()
@@ -123,7 +123,7 @@ def _by_shape(use: ToolUse, manifest: Manifest, as_mcp: Classified) -> list[Clas
 
 
 def _find_class(manifest: Manifest, setting: ToolSetting) -> ToolClass | None:
-    """A class by its name ("Bash") or by its effect ("shell")."""
+    """Find a class by its name ("Bash") or by its effect ("shell")."""
     wanted = setting.tool_class
     by_effect = (found for found in manifest.classes.values() if found.effect == wanted)
     return manifest.classes.get(wanted) or next(by_effect, None)
@@ -143,7 +143,7 @@ def _class_from_setting(use: ToolUse, manifest: Manifest, setting: ToolSetting) 
 
 
 def _source(field: Field, use: ToolUse, sources: dict[str, str]) -> str:
-    """A tool that is not the host's own often names an argument by its role, such as `path`."""
+    """Return the argument that fills a field. Other people's tools often name it by its role."""
     if field.role in sources:
         return sources[field.role]
     if field.role in (field.name, "") or field.role not in use.input:

@@ -9,7 +9,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 
 def local_intent(call: Call, part: Part, manifest: Manifest) -> JsonObject:
-    """The intent as Sign would get it, but that MCP calls always have their `mcp.` form."""
+    """Return the intent as Sign would get it, except that an MCP call keeps its `mcp.` form."""
     fields = dict(part.intent)
     metadata = dict(call.sender.metadata) | fields.pop("metadata", {})
     if call.task_id:

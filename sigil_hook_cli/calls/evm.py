@@ -28,7 +28,7 @@ def is_on_chain(action: str) -> bool:
 
 
 def describe(action: str, given: JsonObject) -> JsonObject:
-    """The input under the names that the manifest projects. None stands for absent."""
+    """Return the input under the names that the manifest projects. None stands for absent."""
     preferred, other = ("value", "amount") if action == CONTRACT_CALL else ("amount", "value")
     written = given[preferred] if preferred in given else given.get(other)
     amount = exact_amount(written)
@@ -64,7 +64,7 @@ def calldata(given: JsonObject) -> str | None:
 
 
 def decode(data: str, to: str | None) -> JsonObject | None:
-    """`metadata.evm` for normalised calldata. In doubt, it is the selector alone."""
+    """Decode normalised calldata into `metadata.evm`. In doubt, give the selector alone."""
     selector, arguments = data[:10], data[10:]
     if len(selector) < 10:
         return None
@@ -88,7 +88,7 @@ def _is_whole(value: Any) -> bool:
 
 
 def _agreed(what: str, given: JsonObject, keys: tuple[str, ...]) -> Any:
-    """Otherwise the policy could read one key while the tool reads the other."""
+    """Return the value that synonymous keys agree on, so the policy and the tool read the same."""
     values = [given[key] for key in keys if given.get(key) not in (None, "")]
     if len({str(value).strip().lower() for value in values}) > 1:
         raise Denial(Code.INPUT_MALFORMED, f"The call names more than one {what}.")

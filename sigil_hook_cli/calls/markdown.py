@@ -58,7 +58,7 @@ def start_marker(host: str) -> str:
 
 
 def find_blocks(text: str) -> list[MarkedBlock]:
-    """Raises ValueError for a block that is never closed."""
+    """Find a document's manifest blocks. Raise ValueError for one that is never closed."""
     blocks = []
     starts = list(_START.finditer(text))
     for start, limit in zip(starts, [*map(re.Match.start, starts[1:]), len(text)], strict=False):
@@ -71,7 +71,7 @@ def find_blocks(text: str) -> list[MarkedBlock]:
 
 
 def comparable(block_text: str) -> list[str]:
-    """A block's lines without what editors and formatters change: padding, rules, line ends."""
+    """Return a block's lines less what editors and formatters change: padding, rules, line ends."""
     lines = []
     for line in filter(str.strip, block_text.splitlines()):
         cells = [" ".join(cell.split()) for cell in line.strip().strip("|").split("|")]

@@ -9,7 +9,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 
 def describe(use: ToolUse, manifest: Manifest) -> JsonObject:
-    """What is projected in place of the arguments."""
+    """Return what is projected in place of an MCP call's arguments."""
     server, tool = identity(use)
     if manifest.wire == WireFormat.FROZEN and tool != use.name:
         # That envelope cuts at the last separator, and keeps the prefix.
@@ -19,7 +19,7 @@ def describe(use: ToolUse, manifest: Manifest) -> JsonObject:
 
 
 def identity(use: ToolUse) -> tuple[str, str]:
-    """The server and the tool. An opaque name stands for both."""
+    """Return an MCP call's server and tool. An opaque name stands for both."""
     if use.server and use.server_tool:
         return use.server, use.server_tool
     name = use.name.removeprefix("mcp__")
@@ -30,7 +30,7 @@ def identity(use: ToolUse) -> tuple[str, str]:
 
 
 def host_spelling(name: str) -> str:
-    """A server's or tool's name as hosts write it inside `mcp__server__tool`."""
+    """Spell a server's or tool's name as hosts do inside `mcp__server__tool`."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 

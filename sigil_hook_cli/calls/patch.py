@@ -20,7 +20,7 @@ _HEADER = rf"(?i)[\s\ufeff]*\*\*\*\s*({_VERBS})\s*:(.*)"
 
 
 def changes(text: object) -> list[JsonObject]:
-    """Each path once, with its `operation`: add, update, delete or move."""
+    """List each path in a patch once, with its `operation`: add, update, delete or move."""
     if not isinstance(text, str):
         raise Denial(Code.INPUT_MALFORMED, "The call has no patch text.")
     found = dict.fromkeys(
@@ -47,7 +47,10 @@ def _changes_of(header: str, rest: str) -> list[tuple[str, str]]:
 
 
 def _paths_in(rest: str) -> list[str]:
-    """Hermes trims both ends. Codex and OpenClaw keep all but one of the leading spaces."""
+    """Return each path that a host may read in the rest of a header.
+
+    Hermes trims both ends. Codex and OpenClaw keep all but one of the leading spaces.
+    """
     texts = [rest.strip(), *(rest.removeprefix(" ").rstrip(spaces) for spaces in _TRIMMED)]
     paths = [path for text in dict.fromkeys(texts) for path in spellings(text)]
     return paths + [f"./{path}" for path in paths if path.startswith("~")]  # Codex expands no ~

@@ -42,7 +42,7 @@ def _recipients(given: JsonObject) -> list[object]:
 
 
 def _readings(given: JsonObject, tool_class: ToolClass) -> list[JsonObject]:
-    """A tool of one text argument may call it anything, or take JSON in it, as LangChain's do."""
+    """Return each way to read a tool's one text argument, which may have any name or hold JSON."""
     if len(given) != 1 or any(field.name in given for field in tool_class.fields):
         return [given]
     [(key, text)] = given.items()

@@ -16,7 +16,7 @@ def tool_class(name: str, manifest: Manifest) -> ToolClass:
 
 
 def intent_class(use: ToolUse, manifest: Manifest) -> ToolClass:
-    """The action stays as it was written, and every field that was given is judged."""
+    """Return a class for a program's intent that keeps its action and judges every field given."""
     action = "web_fetch" if use.name == "http" and use.input.get("method") else use.name
     like = "web_fetch" if action == "http" else action
     whole = manifest.classes["Intent"]

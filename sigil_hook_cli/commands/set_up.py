@@ -33,7 +33,7 @@ def with_flag(given: Invocation, flag: str) -> Invocation:
 
 
 def set_up_invocation() -> Invocation:
-    """A flag that only one authority heeds chooses it, or it would be ignored in silence."""
+    """Return the invocation with the authority that its flags imply, so that none is ignored."""
     given = invocation()
     tables = {key.partition(".")[0] for key in flag_values(given)}
     implied = next((name for name in ("authority", "sign", "local") if name in tables), None)
@@ -41,7 +41,7 @@ def set_up_invocation() -> Invocation:
 
 
 def planned_settings(given: Invocation) -> Settings:
-    """The settings that would be in force, though their file may be yet to be written."""
+    """Load the settings that would be in force, though their file may be yet to be written."""
     return load_settings(given, may_be_missing=True)
 
 
@@ -50,7 +50,7 @@ def flag_values(given: Invocation) -> dict[str, Any]:
 
 
 def check_usable(settings: Settings) -> None:
-    """So that nothing is registered that would deny every call."""
+    """Refuse settings under which the hook would deny every call."""
     if settings.authority == "local":
         load_warrant(settings)
         return

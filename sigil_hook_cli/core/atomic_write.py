@@ -1,4 +1,4 @@
-"""Writing somebody's file so that a crash leaves the old one or the new one, never half."""
+"""Writes a file so that a crash leaves the old one or the new one, never half."""
 
 import os
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
-    """Follows a symlink. Without `mode`, a file keeps its own and a new one is owner-only."""
+    """Replace a file, through a symlink. With no `mode` it keeps its own; a new one is private."""
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     if mode is None:

@@ -60,7 +60,7 @@ def check_framework(name: str) -> str:
 
 
 def read_flags(arguments: Sequence[str]) -> dict[str, str]:
-    """Each flag that was given, with its value; a switch has an empty one."""
+    """Return each flag that was given, with its value. A switch has an empty one."""
     given = {}
     words = iter(arguments)
     for word in words:

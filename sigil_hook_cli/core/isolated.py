@@ -1,4 +1,4 @@
-"""Starting our own code so that no variable and no file in the working folder has a say."""
+"""Starts our own code so that no variable and no file in the working folder has a say."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ main()"""
 
 
 def isolated_python(module: str, *options: str) -> list[str]:
-    """A command that runs a module's `main`, whatever the environment and folder hold."""
+    """Return a command that runs a module's `main`, whatever the environment and folder hold."""
     parent = os.path.dirname(wire.PACKAGE)
     code = _RUN.format(parent=ascii(parent), module=module)
     return [sys.executable, "-I", *options, "-c", code]

@@ -17,5 +17,8 @@ def default_state_dir() -> str:
 
 
 def script_folder(home: str) -> str:
-    """Not platformdirs' data folder: on macOS that has a space, which older hosts split at."""
+    """Return the folder for the scripts that hosts start.
+
+    It is not platformdirs' data folder: on macOS that has a space, which older hosts split at.
+    """
     return f"{home}/.local/share/{APP}"

@@ -1,4 +1,4 @@
-"""The whole examination: each place where a host is told to run us, as that host would run it."""
+"""Examines each place where a host is told to run us, as that host would run it."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Our own side: the settings, the authority and the ledger."""
+"""Checks our own side: the settings, the authority and the ledger."""
 
 import os
 import time

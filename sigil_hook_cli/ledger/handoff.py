@@ -1,4 +1,4 @@
-"""A call that the hook allowed reaches the MCP proxy next. It is counted and held only once."""
+"""Hands a call that the hook allowed on to the MCP proxy, so it is counted and held only once."""
 
 import json
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The last step of a decision, with no I/O, so that a replay takes the very same one."""
+"""Settles a ruling's hold and charges. It does no I/O, so that replay takes the same step."""
 
 from collections.abc import Mapping
 from decimal import Decimal

@@ -31,7 +31,7 @@ class Document:
         self._original = copy.deepcopy(self.content)
 
     def member(self, kind: type, *keys: str, create: bool = False) -> Any:
-        """The object or list at `keys`. One that is missing is empty, and attached if `create`."""
+        """Return the object or list at `keys`. A missing one is empty, and added if `create`."""
         value: Any = self.content
         for depth, key in enumerate(keys, 1):
             wanted = kind if depth == len(keys) else dict

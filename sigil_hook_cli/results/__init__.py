@@ -1,4 +1,4 @@
-"""Whether an MCP tool's result may be disclosed (Policy 2.2 and 2.3). Any failure blocks.
+"""Decides whether an MCP tool's result may be disclosed (Policy 2.2 and 2.3). A failure blocks.
 
-No I/O, and no error text ever holds a byte of the result.
+Only `proxy/` does I/O, and no error text ever holds a byte of the result.
 """

@@ -1,4 +1,4 @@
-"""Deciding on a result, from plain or async code. The scanner gets one attempt, by a deadline."""
+"""Decides on a result, from plain or async code. The scanner gets one attempt, by a deadline."""
 
 import contextlib
 import inspect
@@ -27,7 +27,7 @@ def check_result(
     now: float | None = None,
     past_escapes: bool = False,
 ) -> JsonObject:
-    """The decision, in the policy's format. On REDACT, disclose only a redacted copy."""
+    """Decide on a result, in the policy's format. On REDACT, disclose only a redacted copy."""
     inspection = Inspection(policy, projection, bindings, time.time() if now is None else now)
     inspection.apply_rules(trusted, past_escapes=past_escapes)
     if inspection.needs_scanner():
@@ -77,7 +77,7 @@ def verify_and_check_result(
     now: float | None = None,
     past_escapes: bool = False,
 ) -> JsonObject:
-    """A policy that does not verify gives BLOCK `envelope_invalid`, in format 1."""
+    """Verify a policy and decide by it. A bad one gives BLOCK `envelope_invalid`, in format 1."""
     now = time.time() if now is None else now
     try:
         policy = verify_response_policy(triple, trusted_policy, now)
@@ -90,7 +90,7 @@ def verify_and_check_result(
 
 @contextlib.contextmanager
 def _noting_failure(inspection: Inspection) -> Iterator[None]:
-    """Only the kind of failure is kept: a scanner's own words may quote the result."""
+    """Note the kind of a scanner's failure, and never its words, which may quote the result."""
     try:
         yield
     except ScannerError as error:
@@ -115,7 +115,7 @@ def _usable(scanner: Scanner | None) -> Scanner:
 
 
 def _in_background(scanner: Scanner, request: JsonObject) -> Future[Any]:
-    """On a thread that nobody has to wait for, as a pool's would be at exit."""
+    """Ask the scanner on a daemon thread, which unlike a pool's does not hold up the exit."""
     reply: Future[Any] = Future()
     reply.set_running_or_notify_cancel()
 

@@ -56,7 +56,7 @@ class Inspection:
         )
 
     def take_reply(self, raw: object) -> None:
-        """Raises ScannerError."""
+        """Add the scanner's findings. Raise ScannerError if its reply is invalid."""
         room = ruleset.MAX_FINDINGS - len(self._findings)
         reply = operator_scanner.read_reply(raw, self.scanner_request(0), self._projection, room)
         least = Decimal(repr(self._rules["scanner"]["minConfidence"]))

@@ -56,7 +56,7 @@ def request_for(
 
 
 def read_reply(raw: Any, request: JsonObject, projection: Projection, room: int) -> JsonObject:
-    """`room` is how many more findings there may be. Raises ScannerError."""
+    """Check a scanner's reply, which may have up to `room` findings, or raise ScannerError."""
     _need(isinstance(raw, bytes | bytearray), "transport")
     _need(len(raw) <= MAX_SCANNER_BYTES, "oversize")
     try:

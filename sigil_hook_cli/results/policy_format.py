@@ -72,7 +72,10 @@ def covered_tools(policy: JsonObject) -> list[str]:
 
 
 def compile_payload(warrant_policy: JsonObject, claims: JsonObject) -> JsonObject:
-    """`claims` are what an issuer supplies: identities, the policy hash, times and the epoch."""
+    """Compile a Warrant's response policy.
+
+    `claims` are what an issuer supplies: identities, the policy hash, times and the epoch.
+    """
     policy = _sorted_lists(warrant_policy["mcp"]["response"])
     custom = warrant_policy.get("custom", {}).get("rules", ())
     if literals := [rule["value"] for rule in custom if rule["type"] == "response_deny_string"]:

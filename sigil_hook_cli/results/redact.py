@@ -22,7 +22,7 @@ class RedactionError(ValueError):
 
 
 def plan(findings: list[JsonObject], projection_digest: str) -> tuple[list[JsonObject], str]:
-    """The merged spans and their digest. `findings` are in order."""
+    """Return the merged spans to redact, and their digest. `findings` are in order."""
     redactions = []
     for start, end in _merged([(finding["start"], finding["end"]) for finding in findings]):
         inside = [finding for finding in findings if start <= finding["start"] < end]
@@ -39,7 +39,7 @@ def plan(findings: list[JsonObject], projection_digest: str) -> tuple[list[JsonO
 def apply_redactions(
     result: JsonObject, decision: JsonObject, projection: Projection | None = None
 ) -> JsonObject:
-    """A copy in the same shape, with a marker in place of each span. Raises RedactionError.
+    """Copy a result with a marker in place of each span, or raise RedactionError.
 
     A rule matches only a private key's header, so that span grows to the end of the key.
     """
@@ -106,7 +106,7 @@ def _without(record: Record, spans: list[Span]) -> bytes:
 
 
 def _in_strings(raw: bytes, spans: list[Span]) -> list[Span]:
-    """The spans, grown to whole escapes. Each must lie inside one JSON string."""
+    """Grow the spans to whole escapes. Each must lie inside one JSON string."""
     # Every backslash that is left starts an escape, and every quote starts or ends a string.
     plain = raw.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_")
     grown, quotes, position = [], 0, 0
@@ -125,7 +125,7 @@ def _escape_around(plain: bytes, edge: int) -> Span:
 
 
 def _replaced(value: Any, path: list[str], record: Record, raw: bytes) -> Any:
-    """A copy of only what lies on the way to the record."""
+    """Replace one record's value, copying only what lies on the way to it."""
     if not path:
         return _with_strings_of(value, json.loads(raw)) if record.is_json() else raw.decode()
     step = int(path[0]) if isinstance(value, list) else path[0]
@@ -135,7 +135,7 @@ def _replaced(value: Any, path: list[str], record: Record, raw: bytes) -> Any:
 
 
 def _with_strings_of(original: Any, redacted: Any) -> Any:
-    """The canonical form reorders keys and rounds long numbers, so only its strings are taken."""
+    """Take only the strings of a canonical form, which reorders keys and rounds long numbers."""
     if isinstance(original, list):
         return list(map(_with_strings_of, original, redacted))
     if not isinstance(original, dict):

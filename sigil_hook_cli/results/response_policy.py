@@ -59,7 +59,7 @@ class ResponsePolicy:
 def verify_response_policy(
     triple: tuple[str, str, str], trusted: Trusted, now: float
 ) -> ResponsePolicy:
-    """Raises PolicyError."""
+    """Return Sign's response policy once it is verified, or raise PolicyError."""
     need(isinstance(triple, tuple | list) and len(triple) == 3, "it is not a triple")
     text, payload_digest, envelope_digest = triple
     try:
@@ -94,7 +94,7 @@ def verify_response_policy(
 def local_response_policy(
     warrant_policy: JsonObject, policy_hash: str, task_id: str, now: float
 ) -> ResponsePolicy:
-    """Raises PolicyError."""
+    """Compile the local Warrant's response policy, or raise PolicyError."""
     times = {"issuedAt": int(now), "expiresAt": int(now) + LIFETIME_SECONDS}
     claims = _LOCAL | times | {"policyHash": policy_hash, "taskId": task_id}
     payload = compile_payload(warrant_policy, claims)

@@ -88,7 +88,7 @@ class Match(NamedTuple):
 
 
 def find(projection: Projection, literals: Sequence[str], *, past_escapes: bool) -> list[Match]:
-    """Each value is searched alone, and then the visible ones as one text.
+    """Search a result: each value alone, and then the visible ones as one text.
 
     With `past_escapes`, a JSON escape such as `\\n` hides nothing, as it does not from a reader.
     """
@@ -121,7 +121,7 @@ def _without_escapes(text: bytes) -> bytes:
 def _search(
     records: list[Record], gap: bytes, literals: Sequence[str], read: Callable[[bytes], bytes]
 ) -> Iterator[Match]:
-    """With no `gap`, only matches that cross records count, as one for each piece."""
+    """Search records as one text. With no `gap`, only matches across records count, by piece."""
     text = read(gap.join([record.raw for record in records]))
     starts = list(itertools.accumulate((len(r.raw) + len(gap) for r in records), initial=0))
     for kind, rule, spans in _searches(text, literals):
@@ -154,7 +154,7 @@ def _compiled(pattern: str, flags: str) -> Any:
 
 
 def _unfolded(spans: Spans, folded: bytes, text: bytes) -> Spans:
-    """The two texts have the same number of characters, but not of bytes."""
+    """Map matches from the folded text to the original: the same characters, but other bytes."""
     characters = text.decode(errors="surrogateescape")
     in_folded = in_characters = in_text = 0
     for span in spans:

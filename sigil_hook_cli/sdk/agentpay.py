@@ -20,7 +20,9 @@ def check_transfer(
     tx_commit: str | None = None,
     metadata: Mapping[str, Any] | None = None,
 ) -> Result:
-    """`transfer` has `to` or `recipient`, `amount`, `chainId`, and perhaps `token`, `walletAction`.
+    """Judge and record a transfer.
+
+    `transfer` has `to` or `recipient`, `amount`, `chainId`, and perhaps `token`, `walletAction`.
 
     A model may have written it, so the commit and the metadata are taken only from their keywords.
     """

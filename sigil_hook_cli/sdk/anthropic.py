@@ -15,7 +15,7 @@ class ToolResult(TypedDict):
 
 
 def check_tool_use(block: object, config: Config | None = None) -> ToolResult | None:
-    """None if the tool may run. Otherwise, the block to send the model in place of its result."""
+    """Return None if the tool may run, else the block to send the model as its result."""
     return _refusal(block, _question(block, config).ask())
 
 

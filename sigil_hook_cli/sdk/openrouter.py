@@ -35,7 +35,7 @@ class GatedCall(NamedTuple):
 def gate_tool_call(
     call: object, config: Config | None = None, *, actions: Mapping[str, str] | None = None
 ) -> GatedCall:
-    """`actions` says what a tool of yours is, such as {"run": "bash"}."""
+    """Judge a tool call. `actions` says what a tool of yours is, such as {"run": "bash"}."""
     question = _question(call, config, actions or {})
     return _gated(call, question, question.ask())
 

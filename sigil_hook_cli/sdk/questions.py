@@ -1,4 +1,4 @@
-"""Putting a program's question to the gate, from plain or async code."""
+"""Puts a program's question to the gate, from plain or async code."""
 
 import asyncio
 import inspect
@@ -105,7 +105,7 @@ async def check_tool_call_async(
 
 
 def member(source: object, name: str) -> Any:
-    """Frameworks hand over plain mappings and typed objects alike."""
+    """Read a member of a mapping or of a typed object. Frameworks hand over both."""
     return source.get(name) if isinstance(source, Mapping) else getattr(source, name, None)
 
 

@@ -77,7 +77,7 @@ class Result:
 
 
 def build_rejection_context(result: Result) -> dict[str, str]:
-    """What to hand the model in place of the tool's result."""
+    """Return what to hand the model in place of the tool's result."""
     if not isinstance(result.outcome, Denial):
         raise ValueError("The call was allowed, so there is nothing to reject.")
     return messages.rejection_context(result.outcome, result.policy_hash, result.task_id)

@@ -85,7 +85,7 @@ def budget_question(
 
 
 def plain(amount: Decimal) -> str:
-    """With no exponent, and no zeros at the end of a fraction."""
+    """Write a number with no exponent, and no zeros at the end of a fraction."""
     return format(amount.normalize(_EXACT), "f")
 
 

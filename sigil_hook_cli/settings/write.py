@@ -19,7 +19,7 @@ authority = "local"
 
 
 def set_keys(path: Path, values: Mapping[str, Any]) -> bool:
-    """`values` is by dotted key. Returns whether anything changed."""
+    """Store values, given by dotted key, in a settings file. Return whether anything changed."""
     before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
     document: Any = tomlkit.parse(before or _NEW_FILE)
     for key, value in values.items():
@@ -37,7 +37,7 @@ def set_keys(path: Path, values: Mapping[str, Any]) -> bool:
 
 
 def copy_starter(beside: Path) -> Path:
-    """An editable copy of the starter Warrant. One that is already there is kept."""
+    """Make an editable copy of the starter Warrant. One that is already there is kept."""
     warrant = beside.with_name(WARRANT_NAME)
     if not warrant.exists():
         warrant.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

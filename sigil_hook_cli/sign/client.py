@@ -77,7 +77,7 @@ class SignClient:
         return conclude(reply, expected, key_sets, api_key, note)
 
     def check_keys(self, timeout_ms: int) -> list[str]:
-        """The ids of the keys trusted now: the pinned one, or Sign's, fetched afresh."""
+        """Return the ids of the keys trusted now: the pinned one, or Sign's, fetched afresh."""
         connections, keyring = self._open()
         from sigil_hook_cli.sign.transport import Exchange
 

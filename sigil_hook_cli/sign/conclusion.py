@@ -1,4 +1,4 @@
-"""From a reply to an answer: a denial stands as it is, and an allow only if it verifies."""
+"""Turns Sign's reply into an answer: a denial stands as it is, an allow only if it verifies."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -20,7 +20,7 @@ class Endpoint(NamedTuple):
 
 @lru_cache
 def is_origin(text: str) -> bool:
-    """Whether `text` is HTTPS and, to the character, the origin that a browser derives from it."""
+    """Tell whether `text` is HTTPS, and exactly the origin that a browser derives from it."""
     return text.startswith("https://") and _origin_of(text) == text
 
 

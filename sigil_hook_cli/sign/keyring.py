@@ -23,7 +23,7 @@ class Keyring:
         self._cache: tuple[float, jwks.Keys] = (0, {})
 
     def candidates(self, fetch: Callable[[], "Exchange"]) -> Iterator[jwks.Keys]:
-        """The key sets to try in turn. If none is cached, the fetch starts now."""
+        """Return the key sets to try in turn. If none is cached, the fetch starts now."""
         if self.pinned is not None:
             return iter([self.pinned])
         since, keys = self._cache

@@ -125,7 +125,7 @@ def _token(value: Any, api_key: str) -> str | None:
 
 
 def _message(body: JsonObject, api_key: str) -> str:
-    """Sign's message as one printable line."""
+    """Return Sign's message as one printable line."""
     message = body.get("message")
     if not isinstance(message, str):
         return ""

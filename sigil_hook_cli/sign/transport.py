@@ -42,7 +42,7 @@ class Connections:
         self._closed = False
 
     def take(self) -> httpx.HTTPTransport:
-        """A transport replaces its connection before writing if the server has closed it."""
+        """Take a transport from the pool. It reconnects if the server has closed its connection."""
         with self._lock:
             while self._idle:
                 since, transport = self._idle.pop()
@@ -143,7 +143,7 @@ class Exchange:
             self._plain_socket = info["return_value"].get_extra_info("socket")
 
     def _explain(self, error: Exception) -> str:
-        """Only the system's words are passed on: httpx's may quote a header or the peer."""
+        """Describe a failure in the system's words only: httpx's may quote a header or the peer."""
         if isinstance(error, httpx.TimeoutException | TimeoutError):
             return _TIMED_OUT
         if isinstance(error, httpx.ConnectError):

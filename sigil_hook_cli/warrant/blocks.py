@@ -28,7 +28,7 @@ class ParsedBlock:
         self._read(section.lines)
 
     def error(self, problem: str, *path: str) -> WarrantError:
-        """An error at the first line that set a field under this path, or else at the heading."""
+        """Make an error at the first line that set a field under this path, or at the heading."""
         numbers = (at for field, at in self._numbers.items() if path and field[: len(path)] == path)
         return WarrantError(next(numbers, self.heading.number), problem)
 

@@ -27,7 +27,7 @@ _RESPONSE_GROUPS = {
 
 
 def stored_fields(block: ParsedBlock) -> Fields | None:
-    """The block as the policy holds it, or None for one that is left out."""
+    """Return the block as the policy holds it, or None for one that is left out."""
     check = _CHECKS.get(block.name)
     return check(block) if check else block.fields
 
@@ -127,7 +127,7 @@ def _response(block: ParsedBlock, response: Fields) -> None:
 
 
 def _first_match(names: list[str], patterns: list[str]) -> str | None:
-    """The first name that a pattern matches, without trying every pair."""
+    """Find the first name that a pattern matches, without trying every pair."""
     exact = set(patterns)
     prefixes: list[str] = []
     for prefix in sorted(pattern[:-1] for pattern in patterns if pattern.endswith("*")):

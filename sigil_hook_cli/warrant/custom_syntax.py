@@ -23,7 +23,7 @@ _ALLOW_ONLY = (
 
 
 def is_field_rule(text: str) -> bool:
-    """Whether a line, its spaces plain, is a well-formed deny_if or allow_only rule."""
+    """Tell whether a line, its spaces plain, is a well-formed deny_if or allow_only rule."""
     if not text.startswith(RULE_STARTS):
         return False
     return bool(re.match(_DENY_IF, text) or re.match(_ALLOW_ONLY, text))
@@ -114,7 +114,7 @@ class CustomRules:
 
 
 def _cut(line: Line, regex: str, usage: str) -> tuple[re.Match[str], str, str]:
-    """A field rule's parts, its field path and its value as written."""
+    """Cut a field rule into its parts, its field path and its value as written."""
     text = trim(line.text)
     parts = re.match(regex, with_plain_spaces(text))
     path = parts["path"].removeprefix("intent.") if parts else ""

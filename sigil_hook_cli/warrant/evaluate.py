@@ -94,7 +94,7 @@ def evaluate(
 
 
 def mcp_arguments_named(warrant: Warrant) -> list[NamedArgument]:
-    """Every MCP argument that a custom rule or a cap reads."""
+    """List every MCP argument that a custom rule or a cap reads."""
     reads = [
         (rule["fieldPath"], rule.get("actionScope"), "custom", rule["name"])
         for rule in warrant.policy.get("custom", {}).get("rules", ())
@@ -113,7 +113,7 @@ def mcp_arguments_named(warrant: Warrant) -> list[NamedArgument]:
 
 
 def regex_problem(pattern: str) -> str | None:
-    """Why a `matches` pattern cannot be run, or None if it can."""
+    """Say why a `matches` pattern cannot be run, or return None if it can."""
     from sigil_hook_cli.warrant.rules import js_regex
 
     return js_regex.regex_problem(pattern)

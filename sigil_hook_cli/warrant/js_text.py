@@ -32,7 +32,7 @@ def whole_number(digits: str) -> int:
 
 
 def shown(text: str) -> str:
-    """A piece of the file as an error quotes it: short, with invisible characters escaped."""
+    """Quote a piece of the file for an error: short, with invisible characters escaped."""
     cut = "..." if len(text) > MAX_SHOWN_CHARACTERS else ""
     return repr(text[:MAX_SHOWN_CHARACTERS] + cut)
 
@@ -45,5 +45,5 @@ def suggestion(found: str, known: list[str]) -> str:
 
 
 def without_quotations(problem: str) -> str:
-    """An error's text with every piece that `shown` quoted left out."""
+    """Return an error's text less every piece that `shown` quoted."""
     return re.sub(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""", '"..."', problem)

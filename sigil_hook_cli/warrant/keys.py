@@ -206,7 +206,7 @@ BLOCKS = {
 
 
 def table_form(written: str) -> tuple[str, str]:
-    """A key as the table spells it, and the name that its * stands for."""
+    """Return a key as the table spells it, and the name that its * stands for."""
     head, _, leaf = written.rpartition(".")
     family, _, name = head.rpartition(".")
     if family not in _NAMES:
@@ -217,7 +217,7 @@ def table_form(written: str) -> tuple[str, str]:
 
 
 def field_path(block: str, written: str) -> tuple[str, ...] | None:
-    """Where a key's value is stored in its block, or None if the block has no such key."""
+    """Return where a key's value is stored in its block, or None if the block has no such key."""
     form, name = table_form(written)
     key = BLOCKS[block].keys.get(form)
     if key is None:

@@ -99,7 +99,7 @@ def _blank_comments(text: str) -> str:
 
 
 def _refuse_stray_breaks(number: int, text: str) -> None:
-    """An editor may show two lines where the parser sees one, which could hide a rule."""
+    """Refuse a line break that an editor shows and the parser does not: it could hide a rule."""
     content = trim(text)
     searched = text if content.startswith("##") else content
     for character in _STRAY_BREAKS:

@@ -13,7 +13,7 @@ from sigil_hook_cli.warrant.preamble import read_preamble
 
 
 def parse_warrant(data: bytes) -> Warrant:
-    """Raises WarrantError and nothing else. A signature's form is checked, not its validity."""
+    """Parse a Warrant, raising only WarrantError. Of a signature, only the form is checked."""
     found = outline(data)
     preamble = read_preamble(found.preamble)
     _check_headings(found.sections, preamble.version)

@@ -142,7 +142,7 @@ def each(read: Reader) -> Callable[[list[str]], list[Any]]:
 
 
 def steps(*readers: Callable[[Any], Any]) -> Reader:
-    """A reader that passes the value through each of these in turn."""
+    """Return a reader that passes the value through each of these in turn."""
 
     def read(value: Any) -> Any:
         for reader in readers:

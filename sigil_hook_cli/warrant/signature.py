@@ -21,7 +21,7 @@ def signed(data: bytes, key: Ed25519PrivateKey) -> bytes:
 
 
 def verified_payload(data: bytes, public_key: str) -> bytes:
-    """The bytes that the key signed. Only these may be parsed."""
+    """Return the bytes that the key signed. Only these may be parsed."""
     key = _read_public_key(public_key)
     if signed_bytes.split(data).signature is None:
         raise EnvelopeError("UNEXPECTED_HEADER")

@@ -84,7 +84,7 @@ def split_strict(data: bytes, max_bytes: int = MAX_STRICT_BYTES) -> Envelope:
 
 
 def payload_to_sign(data: bytes) -> bytes:
-    """The policy without any earlier signature block."""
+    """Return the policy without any earlier signature block."""
     return split(data).payload if _headings(data) else _payload(data)
 
 
@@ -100,7 +100,7 @@ def _payload(data: bytes) -> bytes:
 
 
 def _headings(data: bytes) -> list[re.Match[bytes]]:
-    """Those outside HTML comments. A comment that never ends runs to the end of the file."""
+    """Find the headings outside HTML comments. An unclosed comment runs to the end of the file."""
     visible = re.sub(rb"(?s)<!--.*?(?:-->|\Z)", lambda found: b"-" * len(found[0]), data)
     return list(re.finditer(_HEADING, visible))
 

@@ -1,4 +1,4 @@
-"""The program as a process that stays: it must notice when the installed one is no longer it."""
+"""Lets a process that stays notice when the installed code is no longer the code that it runs."""
 
 import gc
 import importlib
@@ -14,7 +14,7 @@ FOR_THE_HOOK = ("guard.shell.machine", "formats.urls", "formats.commit")
 
 
 def settle_in(*modules: str) -> None:
-    """`modules` are those that the gate imports late; no call should have to wait for them."""
+    """Prepare a process that stays: import `modules` now, so that no call has to wait for them."""
     for name in modules:
         importlib.import_module(f"sigil_hook_cli.{name}")
     gc.freeze()  # spares every later collection the imported modules

@@ -1,4 +1,4 @@
-"""A decision as the reply that a launcher prints. Every worker gives the same bytes."""
+"""Turns a decision into the reply that a launcher prints. Every worker gives the same bytes."""
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.core.flags import Invocation

@@ -74,7 +74,7 @@ def stop(resident: Running) -> None:
 
 
 def _holder(lock: str) -> str | None:
-    """What the lock file says of its resident, if that one is alive."""
+    """Return what the lock file says of its resident, if that one is alive."""
     with open(lock, "rb") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -13,7 +13,10 @@ _MAX_FAULTS_SHOWN = 50
 
 
 def _hash(text: str) -> str:
-    """A mistyped head must not look like tampering. All that `verify` printed will do too."""
+    """Check the form of `--head`, so that a typo does not look like tampering.
+
+    The whole of what `verify` printed is accepted too.
+    """
     if found := re.search(r"\b[0-9a-f]{64}\b", text.lower()):
         return found[0]
     raise click.BadParameter("give the 64 characters that `sigil-hook log verify` printed")

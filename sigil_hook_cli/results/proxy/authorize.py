@@ -1,4 +1,4 @@
-"""Before a call is forwarded: the gate, and then the policy that its result will be held to."""
+"""Puts a call to the gate before it is forwarded, and finds the policy for its result."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""After a covered call: what of the server's answer the client may have."""
+"""Decides what the client may have of the server's answer to a covered call."""
 
 import collections
 import functools

@@ -1,4 +1,4 @@
-"""Which messages pass between client and server.
+"""Decides which messages pass between client and server.
 
 An answer passes only if the client is waiting for exactly that id, and only once. So nothing can
 reach the client as a covered call's result but through `disclose`.
@@ -148,7 +148,7 @@ class Relay:
             self._forward(line, waiting)
 
     def _continued(self, params: Any) -> Authorized | None:
-        """The client repeats a call with its answer to the server's question. It is one call."""
+        """Find the call that a request continues: a client repeats one to answer a question."""
         is_repeat = isinstance(params, dict) and params.keys() & {"inputResponses", "requestState"}
         return self._unfinished.pop(_identity(params), None) if is_repeat else None
 

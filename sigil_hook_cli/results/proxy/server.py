@@ -1,4 +1,4 @@
-"""The wrapped server's life: starting it, moving its lines, and ending as it ends."""
+"""Starts the wrapped server, moves its lines, and ends when it ends."""
 
 import os
 import signal
@@ -52,7 +52,7 @@ class Proxy:
         self._jobs: set[Future[object]] = set()
 
     def run(self, call_timeout: float) -> int:
-        """The server's exit status, as a shell would give it."""
+        """Relay until the server exits, and return its status as a shell would give it."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, self._pass_on)
         threading.Thread(target=self._read_client, daemon=True).start()

@@ -43,13 +43,13 @@ class HostSurface:
         self._add("every MCP tool", manifest.classes[MCP])
 
     def actions(self, pattern: str) -> list[str]:
-        """The host's actions that a pattern can match."""
+        """Return the host's actions that a pattern can match."""
         if pattern.startswith("mcp."):
             return [ANY_MCP]
         return [action for action in self.fields if first_match([pattern], action)]
 
     def carries(self, action: str, path: str) -> bool:
-        """Whether the field, or an object around it, can be in an intent with this action."""
+        """Tell whether the field, or an object around it, can be in an intent with this action."""
         nested = ("metadata.arguments.", f"{self._projection}.argument_keys.")
         if action == ANY_MCP and path.startswith(nested):
             return True

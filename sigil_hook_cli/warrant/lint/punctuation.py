@@ -71,7 +71,7 @@ _COMMA_IN_TEXT = LintFinding(
 
 
 def in_text(value: str, *, is_regex: bool = False) -> LintFinding | None:
-    """The trap in a value that is not cut at commas."""
+    """Find the trap in a value that is not cut at commas."""
     if found := _in_entry(value, is_regex):
         return found
     if _is_code(value):
@@ -86,7 +86,7 @@ def in_text(value: str, *, is_regex: bool = False) -> LintFinding | None:
 
 
 def in_list(value: str, *, is_regex: bool = False, is_fragment: bool = False) -> LintFinding | None:
-    """The trap in a list. A fragment is part of a text, so brackets around one are natural."""
+    """Find the trap in a list. A fragment is part of a text, so brackets around one are natural."""
     parts = [entry for entry in entries(value) if entry]
     if _is_yaml_list(value, parts, is_fragment):
         return _BRACKETS if value.strip("[] ") else _BRACKETS._replace(level="warning")

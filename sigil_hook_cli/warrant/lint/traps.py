@@ -32,7 +32,7 @@ def first_lost_rule(warrant: Warrant) -> LintFinding | None:
 
 
 def traps(warrant: Warrant) -> Iterator[LintFinding]:
-    """At most one for each line, in file order."""
+    """Find a Warrant's traps: at most one for each line, in file order."""
     rows = warrant.source.split(b"\n") if b"<!--" in warrant.source else []
     rules = {rule["name"]: rule for rule in warrant.policy.get("custom", {}).get("rules", ())}
     keys = {line.key for line in warrant.lines}

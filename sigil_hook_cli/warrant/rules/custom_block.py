@@ -77,7 +77,7 @@ def _named(call: JudgedIntent, rule: JsonObject) -> str:
 
 
 def _texts(intent: JsonObject) -> Iterator[str]:
-    """Every string and number in the intent, at any depth. Key names are left out."""
+    """List every string and number in the intent, at any depth. Key names are left out."""
     pending: list[Any] = [intent]
     while pending:
         value = pending.pop()

@@ -71,7 +71,7 @@ def _check_eth(call: JudgedIntent, block: JsonObject, eth: Decimal) -> str | Non
 
 
 def _check_token(call: JudgedIntent, block: JsonObject) -> str | None:
-    """As `_check_eth`, under the token's own rule."""
+    """Check a token's amount as `_check_eth` checks ETH, under the token's own rule."""
     symbol, token = _token_rule(call, block)
     target = (call.intent.get("targetAddress") or "").lower()
     if "addresses" in token and target not in token["addresses"]:
@@ -93,7 +93,7 @@ def _check_token(call: JudgedIntent, block: JsonObject) -> str | None:
 
 
 def _check_decoded(call: JudgedIntent, block: JsonObject) -> str | None:
-    """An ERC-20 call sends no ETH. If its contract is a pinned token's, that token's rule holds."""
+    """Check an ERC-20 call, which sends no ETH, by the rule of the token pinned to its contract."""
     target, amount = (call.field(f"metadata.evm.token_{name}") for name in ("target", "amount"))
     for symbol, token in block.get("tokenRules", {}).items():
         if target in token.get("addresses", ()):

@@ -29,7 +29,7 @@ class JudgedIntent:
         return rule_text(self.warrant, block, key, entry)
 
     def field(self, path: str) -> Any:
-        """The value at a dotted path, or None. A number in the path indexes an array."""
+        """Return the value at a dotted path, or None. A number in the path indexes an array."""
         value: Any = self.intent
         for step in path.split("."):
             if isinstance(value, dict):
@@ -41,7 +41,7 @@ class JudgedIntent:
         return value
 
     def matches(self, patterns: Iterable[str], text: str, *, code: Code, rule: str) -> bool:
-        """Whether any regex is found in `text`. One that cannot give an answer denies."""
+        """Tell whether any regex is found in `text`. One that cannot give an answer denies."""
         from sigil_hook_cli.warrant.rules import js_regex
 
         try:
@@ -60,13 +60,13 @@ class JudgedIntent:
             raise Denial(Code.PROVENANCE_REQUIRED, message, rule=self.rule(block, "require_shim"))
 
     def approval_rule(self, block: str, *names: str) -> str | None:
-        """The block's `require_approval` rule, if it covers the action or one of `names`."""
+        """Return the block's `require_approval` rule, if it covers the action or a name."""
         entry = first_match(self.policy[block].get("requireApproval", ()), self.action, *names)
         return None if entry is None else self.rule(block, "require_approval", entry)
 
 
 def rule_text(warrant: Warrant, block: str, key: str, entry: object = None) -> str:
-    """A rule as the operator sees it: "line 7: bash.blocked_commands: mkfs"."""
+    """Write a rule as the operator sees it: "line 7: bash.blocked_commands: mkfs"."""
     if line := warrant.line_of(block, key):
         place = f"line {line}"
     elif heading := warrant.line_of(block, ""):  # the key is left at its default
@@ -77,7 +77,7 @@ def rule_text(warrant: Warrant, block: str, key: str, entry: object = None) -> s
 
 
 def first_match(patterns: Iterable[str], *names: str) -> str | None:
-    """The first pattern that equals a name or, if it ends in `*`, starts one."""
+    """Return the first pattern that equals a name or, if it ends in `*`, starts one."""
     for pattern in patterns:
         for name in names:
             if name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern:
@@ -86,7 +86,7 @@ def first_match(patterns: Iterable[str], *names: str) -> str | None:
 
 
 def composed(text: str) -> str:
-    """Editors and file systems differ in how they store an accent, and a rule must not."""
+    """Normalise text to NFC, since editors and file systems differ in how they store an accent."""
     return unicodedata.normalize("NFC", text)
 
 
@@ -95,7 +95,7 @@ def occurs(entry: str, text: str) -> bool:
 
 
 def as_text(value: Any) -> str:
-    """A string as it is, and any other value as canonical JSON, in which 1.0 is 1."""
+    """Return a string as it is, and any other value as canonical JSON, in which 1.0 is 1."""
     if isinstance(value, str):
         return value
     if type(value) is int:

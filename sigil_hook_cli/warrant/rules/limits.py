@@ -59,7 +59,7 @@ class Charge(NamedTuple):
     rule: str
 
     def added_to(self, total: Decimal) -> Decimal:
-        """The new total. A plain `+` would round it to 28 digits."""
+        """Return the new total, exactly. A plain `+` would round it to 28 digits."""
         return amounts.EXACT.add(total, self.amount)
 
 
@@ -134,7 +134,7 @@ def _charge(
 
 
 def _check_model_budgets(call: JudgedIntent, limits: JsonObject) -> None:
-    """The host reports running totals, so there is nothing to count."""
+    """Compare the host's running totals with the model budgets. Nothing is counted here."""
     for key, field, reported, code in _MODEL_BUDGETS:
         if field not in limits:
             continue

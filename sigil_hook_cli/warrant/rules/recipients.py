@@ -33,7 +33,7 @@ def check(call: JudgedIntent) -> None:
 
 
 def _addresses(to: Any) -> list[str]:
-    """Every address that a mailer would find in `to`, or none if any part is unclear."""
+    """Return every address that a mailer would find in `to`, or none if any part is unclear."""
     items = to if isinstance(to, list) else [to]
     if not all(isinstance(item, str) for item in items):
         return []

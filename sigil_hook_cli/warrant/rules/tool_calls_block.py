@@ -47,7 +47,7 @@ class BlockedPaths:
         self._prefixes = tuple(self._entries)
 
     def rule_for(self, *forms: str) -> str | None:
-        """The rule that covers any of these spellings of a path, if one does."""
+        """Return the rule that covers any of these spellings of a path, if one does."""
         for form in forms:
             folder = composed(form) + "/"  # so that a folder matches its own entry
             if folder.startswith(self._prefixes):

@@ -57,7 +57,7 @@ def check_http(call: JudgedIntent) -> None:
 
 
 def blocked_domain_rule(warrant: Warrant, host: str) -> str | None:
-    """The `web_fetch.blocked_domains` rule that covers `host`, if one does."""
+    """Return the `web_fetch.blocked_domains` rule that covers `host`, if one does."""
     entries = warrant.policy.get("tool_calls", {}).get("webFetchBlockedDomains")
     if not entries:
         return None
@@ -89,7 +89,7 @@ def _url(call: JudgedIntent) -> "Url":
 
 @lru_cache(maxsize=_CACHED_ENTRIES)
 def _blocked_suffix(entry: str) -> tuple[str, bool]:
-    """How a blocked host ends, and whether the bare domain is blocked as well."""
+    """Return how a blocked host ends, and whether the bare domain is blocked as well."""
     if entry == "*":
         return "", True
     domain = entry.removeprefix("*.").removeprefix(".")
@@ -97,7 +97,7 @@ def _blocked_suffix(entry: str) -> tuple[str, bool]:
 
 
 def _canonical_host(text: str) -> str:
-    """The host as a URL parser gives it: lower case, punycode, an IP address in its usual form."""
+    """Spell a host as a URL parser does: lower case, punycode, an IP address in its usual form."""
     plain = text.lower().rstrip(".")
     if re.fullmatch(_PLAIN_NAME, plain):
         return plain
