@@ -3,7 +3,6 @@
 The gate runs them on a new call, and replay runs `judge` again on a recorded one.
 """
 
-import functools
 from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
@@ -24,7 +23,8 @@ from sigil_hook_cli.warrant.model import Warrant
 # Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
 CANARY = "echo sigil-hook-canary"
 
-# Asks an authority about a call. It is given work to do while it waits for an answer.
+# Asks an authority about a call. It is given work to do while it waits for an answer, which
+# an authority that applies a Warrant must leave undone: the guard needs that Warrant.
 AskAuthority = Callable[[Callable[[], object]], Ruling]
 
 
@@ -88,16 +88,21 @@ def judge(call: Call, paths: Resolver, policy: GuardPolicy | None, ask: AskAutho
 
     The guard runs at most once. Under Sign, where it needs no Warrant, it overlaps the request.
     """
-    without_warrant = functools.cache(lambda: assess(call, paths, policy, None))
+    assessments: list[Assessment | None] = []
+
+    def assess_once(warrant: Warrant | None = None) -> Assessment | None:
+        if not assessments:
+            assessments.append(assess(call, paths, policy, warrant))
+        return assessments[0]
+
     try:
-        ruling = ask(without_warrant)
+        ruling = ask(assess_once)
     except Exception as error:
         ruling = Ruling(as_denial(error))
     if isinstance(ruling.answer, Denial):
         return Judgement(ruling, Stage.AUTHORITY)
-    warrant = ruling.evidence.warrant
     try:
-        assessment = without_warrant() if warrant is None else assess(call, paths, policy, warrant)
+        assessment = assess_once(ruling.evidence.warrant)
         denial = assessment.denial if assessment else None
     except Exception as error:
         return Judgement(ruling.denied(as_denial(error)), Stage.GUARD)

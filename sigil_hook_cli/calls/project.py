@@ -16,7 +16,7 @@ from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
-from sigil_hook_cli.formats import canon, commit
+from sigil_hook_cli.formats import canon
 from sigil_hook_cli.formats.strict_json import JsonObject
 
 _TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
@@ -74,6 +74,8 @@ def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:
     except canon.CanonError:
         if manifest.wire == WireFormat.FROZEN:
             raise
+        from sigil_hook_cli.formats import commit  # slow to import, and few calls need it
+
         return commit.PROFILE, commit.digest(tool_input)
 
 
@@ -126,11 +128,17 @@ def _project_field(field: Field, value: Any) -> str | list[str]:
 def _project_text(field: Field, value: Any) -> str:
     if isinstance(value, dict | list):
         raise Denial(Code.INPUT_MALFORMED, f"The call's {field.name} is not a string.")
-    text = value if isinstance(value, str) else commit.encode(value).decode()
+    text = value if isinstance(value, str) else _as_json(value)
     if field.role in ("url", "uri"):
         text = _without_credentials(field, text)
     _check_cap(field.name, text, field.cap)
     return text
+
+
+def _as_json(value: Any) -> str:
+    from sigil_hook_cli.formats import commit  # slow to import, and few calls need it
+
+    return commit.encode(value).decode()
 
 
 def _without_credentials(field: Field, text: str) -> str:
