@@ -1,14 +1,11 @@
 """Sigil's policy hash: SHA-256 over compact JSON whose keys are in en-US order."""
 
 import hashlib
-import re
+import json
 from typing import Any
-
-from sigil_hook_cli.formats import commit
 
 # Collation puts _ before -, and both before the digits.
 _PUNCTUATION_FIRST = str.maketrans("_-", "\0\1")
-_LONE_SURROGATE = "([\ud800-\udfff])"
 
 
 def policy_hash(policy: dict[str, Any]) -> str:
@@ -18,24 +15,22 @@ def policy_hash(policy: dict[str, Any]) -> str:
 def canonical_json(value: Any) -> bytes:
     if isinstance(value, dict):
         keys = sorted(value, key=_collation_key)
-        members = (_string(key) + b":" + canonical_json(value[key]) for key in keys)
+        members = (_literal(key) + b":" + canonical_json(value[key]) for key in keys)
         return b"{" + b",".join(members) + b"}"
     if isinstance(value, list):
         return b"[" + b",".join(map(canonical_json, value)) + b"]"
-    return _string(value) if isinstance(value, str) else commit.encode(value)
+    if isinstance(value, str | bool):
+        return _literal(value)
+    from sigil_hook_cli.formats import commit  # slow to import, and only a number needs it
+
+    return commit.encode(value)
 
 
 def _collation_key(key: str) -> tuple[str, str]:
-    """Keys are ASCII. Case only breaks ties, and lower case wins them."""
+    """Order ASCII keys as en-US does: case only breaks ties, and lower case wins them."""
     return key.lower().translate(_PUNCTUATION_FIRST), key.swapcase()
 
 
-def _string(text: str) -> bytes:
-    if text.isascii():
-        return commit.encode(text)
-    # RFC 8785 has no form for a lone surrogate; this hash escapes it. Odd pieces are those.
-    pieces = (
-        b"\\u%04x" % ord(piece) if index % 2 else commit.encode(piece)[1:-1]
-        for index, piece in enumerate(re.split(_LONE_SURROGATE, text))
-    )
-    return b'"' + b"".join(pieces) + b'"'
+def _literal(value: str | bool) -> bytes:
+    # RFC 8785 has no form for a lone surrogate; this hash escapes it.
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
