@@ -65,7 +65,7 @@ def test_projects_settings_and_versions_never_get_each_others_answers(user, tmp_
 
     def ask(caller):
         options, flags, folder, _ = caller
-        payload = user.bash(f"rm -rf {user.project}/src", cwd=str(folder), session_id="s")
+        payload = user.bash(f"rm -rf {user.project}/src", cwd=str(folder), session_id=folder.name)
         return code_of(user.hook(payload, *flags, **options))
 
     with ThreadPoolExecutor(8) as pool:
