@@ -1,4 +1,4 @@
-"""Putting a program's question to the gate, from plain or async code."""
+"""Puts a program's question to the gate, from plain or async code."""
 
 import asyncio
 import inspect
@@ -42,19 +42,20 @@ class Question(NamedTuple):
         config = self.config or _DEFAULTS
         try:
             invocation = config.invocation(self.host, self.framework)
-            outcome, case = gate(self._encode(config), invocation)
+            decision = gate(self._encode(config), invocation)
         except Exception as error:
             return Result(as_denial(error))
-        if case is None:
-            return Result(outcome)
-        task = case.call.task_id if case.call else case.session  # as the authority saw it
-        return Result(outcome, case.policy_hash, task, case.waived, case.response_policy)
+        task = decision.call.task_id if decision.call else decision.session  # as it was judged
+        evidence = decision.evidence
+        return Result(
+            decision.outcome, evidence.policy_hash, task, evidence.waived, evidence.response_policy
+        )
 
     def _encode(self, config: Config) -> bytes:
         payload = dict(self.payload)
         if config.cwd and not payload.get("cwd"):
             payload["cwd"] = os.fspath(config.cwd)
-        if self.host == PROGRAM_HOST:
+        if self.host == PROGRAM_HOST:  # a real host's payload has its session already
             payload["task_id"] = config.task(payload.pop("taskId", None) or payload.get("task_id"))
         try:
             return json.dumps(payload, default=_as_json).encode()
@@ -75,7 +76,7 @@ class Question(NamedTuple):
 def tool_question(
     name: object, arguments: object, config: Config | None, framework: str | None, **more: Any
 ) -> Question:
-    """All that a model wrote is under `params`, where it can only be projected."""
+    """Build the question for a tool call. All that the model wrote goes under `params`."""
     return Question({"name": name, "params": arguments, **more}, config, framework)
 
 
@@ -104,7 +105,7 @@ async def check_tool_call_async(
 
 
 def member(source: object, name: str) -> Any:
-    """Frameworks hand over plain mappings and typed objects alike."""
+    """Read a member of a mapping or of a typed object. Frameworks hand over both."""
     return source.get(name) if isinstance(source, Mapping) else getattr(source, name, None)
 
 

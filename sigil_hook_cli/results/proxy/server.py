@@ -1,4 +1,4 @@
-"""The wrapped server's life: starting it, moving its lines, and ending as it ends."""
+"""Starts the wrapped server, moves its lines, and ends when it ends."""
 
 import os
 import signal
@@ -12,7 +12,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.results.proxy.relay import Relay
-from sigil_hook_cli.settings.load import KEY_VARIABLES, Settings
+from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.wire import KEY_VARIABLES
 
 _GRACE_SECONDS = 5  # for a server to go once its input has ended
 _POLL_SECONDS = 0.5
@@ -51,7 +52,7 @@ class Proxy:
         self._jobs: set[Future[object]] = set()
 
     def run(self, call_timeout: float) -> int:
-        """The server's exit status, as a shell would give it."""
+        """Relay until the server exits, and return its status as a shell would give it."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, self._pass_on)
         threading.Thread(target=self._read_client, daemon=True).start()
