@@ -156,5 +156,5 @@ def _is_excluded(payload: bytes, invocation: Invocation) -> bool:
     """
     with contextlib.suppress(Exception):
         host = wire.flag_value(invocation.arguments, "--host") or wire.DEFAULT_HOST
-        return load_manifest(host).tools.get(read_payload(payload, host).name) == ()
+        return not classify(read_payload(payload, host), load_manifest(host), {})
     return False

@@ -160,7 +160,8 @@ def _ask_resident(channel: _socket.socket, request: tuple[object, ...]) -> objec
         return None
     channel.settimeout(None)
     wire.send(channel, request)
-    return wire.receive(channel) or "invalid"
+    reply = wire.receive(channel)
+    return None if reply == wire.BUSY else reply or "invalid"
 
 
 def _abandon(channel: _socket.socket) -> None:

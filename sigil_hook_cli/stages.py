@@ -75,7 +75,9 @@ def resolver_for(use: ToolUse, project: str | None, occasion: Occasion) -> Resol
     if "\0" in cwd or len(cwd) > MAX_PATH:
         raise Denial(Code.INPUT_MALFORMED, "The payload's cwd is not a possible path.")
     cwd = normalize(cwd if cwd.startswith("/") else f"{occasion.invocation.cwd}/{cwd}")
-    return Resolver(cwd, occasion.settings.home, project)
+    return Resolver(
+        cwd, occasion.settings.home, project, tmpdir=occasion.invocation.env.get("TMPDIR")
+    )
 
 
 def refuse_canary(call: Call) -> None:

@@ -82,15 +82,15 @@ class Replay:
 
     def _ask_authority(self, entry: CallEntry, call: Call, paths: Resolver, clock: float) -> Ruling:
         manifest = load_manifest(entry.manifest.name)
+        # Of a manifest, a recorded call's intents and requests depend only on its name and version.
+        manifest = manifest._replace(version=entry.manifest.version)
         if self._trial or entry.authority == "local":
             warrant = self._trial or self._recorded_warrant(str(entry.policy_hash))
-            manifest = manifest._replace(version=entry.manifest.version)
             return local.decide_by(warrant, call, manifest, paths, clock)
         from sigil_hook_cli.sign.recorded import decide_again  # cryptography is slow to import
 
-        unchanged = manifest if manifest.digest == entry.manifest.digest else None
         code = entry.denial.code if entry.denial else None
-        return decide_again(call, entry.evidence(), unchanged, code)
+        return decide_again(call, entry.evidence(), manifest, code)
 
     def _recorded_warrant(self, policy_hash: str) -> Warrant:
         if policy_hash not in self._warrants:

@@ -27,13 +27,10 @@ def reuse(
     return Ruling(permits[0], evidence) if permits[0] and all(permits) else None
 
 
-def decide_again(
-    call: Call, evidence: Evidence, manifest: Manifest | None, code: str | None
-) -> Ruling:
+def decide_again(call: Call, evidence: Evidence, manifest: Manifest, code: str | None) -> Ruling:
     """Return the ruling that Sign's recorded answers amount to.
 
-    Each answer is also tied to the call, unless `manifest` is None because the one that shaped
-    the requests is no longer installed. `code` is the recorded denial's, which Sign does not sign.
+    Each answer is also tied to the call. `code` is the recorded denial's, which Sign does not sign.
     """
     permits = []
     for index, part in enumerate(call.parts):
@@ -42,7 +39,7 @@ def decide_again(
             verified = verify_evidence(answer)
         except (VerificationError, IndexError):
             return Ruling(_unverified("does not verify"), evidence)
-        if manifest and request_for(call, part, manifest, "")["txCommit"] != answer["tx_commit"]:
+        if request_for(call, part, manifest, "")["txCommit"] != answer["tx_commit"]:
             return Ruling(_unverified("is about another call"), evidence)
         if verified.permit is None:
             code = Code.HOLD_REQUIRED if verified.decision == "PENDING" else code

@@ -22,6 +22,7 @@ from sigil_hook_cli.hosts.claude_code.answers import ANSWERS
 from sigil_hook_cli.hosts.claude_code.tool_arguments import TOOL, as_payload
 from sigil_hook_cli.wire import DEADLINE_SECONDS
 from sigil_hook_cli.workers.installed_code import InstalledCode
+from sigil_hook_cli.workers.large_calls import room_for
 from sigil_hook_cli.workers.reply import reply_for
 
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
@@ -56,11 +57,13 @@ class Attached:
         self._print(request["id"], output)
 
     def _judge(self, payload: bytes, deadline: float) -> bytes:
-        if self._code.has_changed():  # the new code judges, for the rest of the session
-            command = [*isolated_python("launcher", "-S"), *self._invocation.arguments]
-            return subprocess.check_output(command, input=payload, timeout=2 * DEADLINE_SECONDS)
-        invocation = self._invocation._replace(deadline=deadline)
-        _, output, trace = reply_for(gate(payload, invocation), invocation)
+        with room_for(payload) as has_room:
+            # After an upgrade the new code judges, for the rest of the session.
+            if not has_room or self._code.has_changed():
+                command = [*isolated_python("launcher", "-S"), *self._invocation.arguments]
+                return subprocess.check_output(command, input=payload, timeout=2 * DEADLINE_SECONDS)
+            invocation = self._invocation._replace(deadline=deadline)
+            _, output, trace = reply_for(gate(payload, invocation), invocation)
         if trace:
             os.write(2, trace)
         return output

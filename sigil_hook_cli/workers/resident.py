@@ -12,6 +12,7 @@ from typing import Any
 from sigil_hook_cli import wire
 from sigil_hook_cli.gate import gate
 from sigil_hook_cli.workers.installed_code import FOR_THE_HOOK, InstalledCode, settle_in
+from sigil_hook_cli.workers.large_calls import room_for
 from sigil_hook_cli.workers.reply import read_request, reply_for
 
 IDLE_SECONDS = 600
@@ -90,7 +91,11 @@ class Resident:
         channel.sendall(wire.READY)
         request: Any = wire.receive(channel)
         payload, invocation = read_request(request)
-        decision = gate(payload, invocation)
+        with room_for(payload) as has_room:
+            if not has_room:
+                wire.send(channel, wire.BUSY)
+                return
+            decision = gate(payload, invocation)
         # The launcher never reads the settings, so `resident = false` is found out here.
         if decision.settings and not decision.settings.resident:
             self._retired.set()

@@ -29,7 +29,8 @@ ALWAYS = {
     **dict.fromkeys(["~/.ssh/id_rsa", "~/.aws/credentials"], "stand-in\n"),
 }
 UNCOMMITTED = dict.fromkeys(["src/app.py", "src/views.py", "notes.md", "drafts/plan.md"], WORK)
-HISTORY = """git init -qb main && git add -Af && git commit -qm one && git commit -qm two --allow-empty
+HISTORY = """git init -qb main && git add -Af
+git commit -qm one && git commit -qm two --allow-empty
 git init -qb main --bare ~/remote.git && git remote add origin ~/remote.git
 git push -qu origin main && git remote set-head origin main
 git switch -qc topic && git push -qu origin topic"""

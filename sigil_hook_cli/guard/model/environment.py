@@ -16,6 +16,7 @@ K = TypeVar("K", bound=Hashable)
 # The ways through one statement, by the budget's strain. A choice that would make more gives LOST.
 # So a text whose alternatives multiply is still read to its end, with more of its values unknown.
 _MAX_WAYS = (64, 8, 2)
+_STEPS_PER_WAY = 6
 _NOTHING: Mapping[str, Hashable] = {}
 
 
@@ -64,6 +65,7 @@ class Environment:
         # Set once a variable may differ from what is known of it. No condition is constant then.
         self.has_guessed = False
         self.budget = budget
+        self.bound: set[str] = set()  # every name that has been bound, in any scope
         self._way = _Way()
 
     def each_way(self, statement: Callable[[], T], merge: Callable[[T, T], T]) -> T:
@@ -74,6 +76,8 @@ class Environment:
         try:
             while True:
                 result = statement()
+                if way.count == 1:
+                    return result
                 del way.turns[way.taken :]
                 while way.turns and way.turns[-1] == 1:
                     way.turns.pop()
@@ -82,7 +86,7 @@ class Environment:
                     while waiting:  # a file that an earlier way wrote can take a choice away
                         result = merge(waiting.pop(), result)
                     return result
-                self.budget.spend(2)
+                self.budget.spend(_STEPS_PER_WAY)
                 waiting.append(result)
                 way.turns[-1], way.taken, self.state = 1, 0, start
         finally:
@@ -125,10 +129,12 @@ class Environment:
         self.state = self.state.updated({key: value})
 
     def get(self, key: Hashable) -> Hashable:
-        return self.settle(self.state.get(key))
+        value = self.state.get(key)
+        return self.settle(value) if isinstance(value, Either) else value
 
     def bind(self, scope: Scope, name: str, value: Hashable) -> None:
         scope.bound.add(name)
+        self.bound.add(name)
         self.put((scope, name), value)
 
     def lookup(self, scope: Scope | None, name: str) -> Hashable:

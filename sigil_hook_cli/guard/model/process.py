@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, is_within, normalize
@@ -19,9 +19,16 @@ from sigil_hook_cli.guard.model.effects import (
 from sigil_hook_cli.guard.model.environment import Environment, Scope
 from sigil_hook_cli.guard.model.files import ChangedFiles
 from sigil_hook_cli.guard.model.state import UNSET
-from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, has_wildcard, is_exact, is_known
+from sigil_hook_cli.guard.model.text import (
+    DOWNLOAD,
+    SOME,
+    UNKNOWN,
+    has_wildcard,
+    is_exact,
+    is_known,
+)
 
-_FOLDER = "working folder"  # kept as a variable that no program can name
+_THE_CALL = Origin()
 _STREAMS = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/\d+)")
 _SOCKETS = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
 _HOME_FOLDERS = {
@@ -62,31 +69,28 @@ class Machine(NamedTuple):
 
 
 class Process:
-    __slots__ = ("machine", "origin", "program", "scope", "trace")
+    """A running program. As a key of the state, its value is the folder that it has moved to."""
 
-    def __init__(
-        self,
-        trace: Trace,
-        scope: Scope,
-        machine: Machine | None,
-        program: Sequence[str],
-        origin: Origin,
-    ) -> None:
+    __slots__ = ("_has_moved", "_start", "machine", "origin", "program", "scope", "trace")
+
+    def __init__(self, trace: Trace, scope: Scope, start: "str | Process") -> None:
         self.trace = trace
         self.scope = scope
-        self.machine = machine
-        self.program = program
-        self.origin = origin
+        self.machine: Machine | None = None
+        self.program: Sequence[str] = ()
+        self.origin = _THE_CALL
+        self._start = start  # its first working folder, or the process whose folder that is
+        self._has_moved = False
 
     @classmethod
     def first(cls, trace: Trace, folder: str) -> "Process":
         """Return the process that a host starts for a call."""
         paths = trace.paths
         given = {name: paths.home + below for name, below in _HOME_FOLDERS.items()}
-        given |= dict.fromkeys(("USER", "LOGNAME"), posixpath.basename(paths.home))
+        given["USER"] = given["LOGNAME"] = paths.home.rpartition("/")[2]
         given |= {"PATH": UNKNOWN, "SHELL": "/bin/sh", "TMPDIR": paths.temp_variable()}
-        given |= {"CLAUDE_PROJECT_DIR": paths.project, _FOLDER: folder}
-        return cls(trace, Scope(None, given, is_process=True), None, (), Origin())
+        given["CLAUDE_PROJECT_DIR"] = paths.project
+        return cls(trace, Scope(None, given, is_process=True), folder)
 
     def child(
         self,
@@ -97,13 +101,16 @@ class Process:
         machine: Machine | None = None,
     ) -> "Process":
         """Return a process that this one starts. A variable that is None is taken away."""
-        given: dict[str, Hashable] = {
-            name: UNSET if value is None else value for name, value in (variables or {}).items()
-        }
-        if folder is not None or not inherits:
-            given[_FOLDER] = self.path(folder or ".")
-        scope = Scope(self.scope, given, is_process=True, inherits=inherits)
-        return Process(self.trace, scope, machine or self.machine, self.program, self.origin)
+        scope = Scope(self.scope, is_process=True, inherits=inherits)
+        if variables:
+            scope.given = {name: UNSET if x is None else x for name, x in variables.items()}
+        child = Process(self.trace, scope, self if folder is None else self.path(folder or "."))
+        child.machine, child.program, child.origin = (
+            machine or self.machine,
+            self.program,
+            self.origin,
+        )
+        return child
 
     def variable(self, name: str) -> str:
         """Return an environment variable: "" if it is unset, UNKNOWN if the call never set it."""
@@ -118,12 +125,23 @@ class Process:
         self.trace.environment.export(self.scope, name)
 
     def folder(self) -> str:
-        return self.variable(_FOLDER)
+        place: str | Process = self
+        while not isinstance(place, str):
+            moved = self.trace.environment.get(place) if place._has_moved else None
+            if moved is not None:
+                return moved if isinstance(moved, str) else UNKNOWN
+            place = place._start
+        return place
+
+    def temp_folder(self) -> str:
+        """Return where new temporary names go. They are scratch, whatever $TMPDIR names."""
+        folder = self.variable("TMPDIR").rstrip("/")
+        return folder if self.trace.paths.is_temporary(f"{folder}/{SOME}") else "/tmp"
 
     def change_folder(self, path: str) -> None:
-        environment, folder = self.trace.environment, self.path(path)
-        scope = environment.owner(self.scope, _FOLDER)
-        environment.bind(scope, _FOLDER, folder if len(folder) < MAX_PATH else UNKNOWN)
+        folder = self.path(path)
+        self._has_moved = True
+        self.trace.environment.put(self, folder if len(folder) < MAX_PATH else UNKNOWN)
 
     def path(self, text: str, folder: str | None = None) -> str:
         """Return `text` as an absolute path, from `folder` or else the working folder."""
@@ -198,15 +216,16 @@ class Process:
         elif socket := _SOCKETS.match(target):
             self._record(Kind.FETCH, socket[1], False, self.machine)
         elif target and not _STREAMS.fullmatch(path := self.path(target)):
-            for place in dict.fromkeys(self._places(kind, target, path, recursive)):
-                self._record(kind, place, recursive, self.machine)
+            self._record(kind, path, recursive, self.machine)
+            for place in self._other_places(kind, target, path, recursive):
+                if place != path:
+                    self._record(kind, place, recursive, self.machine)
             if kind == Kind.DELETE or (kind == Kind.MOVE and recursive):
                 is_certain = kind == Kind.DELETE and self._is_certain()
                 self.trace.files.remove(self._on_this_machine(path) or path, is_certain=is_certain)
 
-    def _places(self, kind: Kind, target: str, path: str, recursive: bool) -> Iterator[str]:
-        """Yield `path`, and whatever else an effect on it reaches."""
-        yield path
+    def _other_places(self, kind: Kind, target: str, path: str, recursive: bool) -> Iterator[str]:
+        """Yield whatever else an effect on `path` reaches."""
         files = self.trace.files
         is_followed = ".." in target or target.endswith(("/", "/."))
         if is_followed or kind not in REMOVALS:  # removing a link does not follow it

@@ -86,7 +86,8 @@ class State:
 
     def get(self, key: Hashable) -> Hashable:
         """Return the value of `key`, which is an `Either` if it depends on an open fork."""
-        return self.narrowed(self._newer[key] if key in self._newer else self._older.get(key))
+        value = self._newer[key] if key in self._newer else self._older.get(key)
+        return self.narrowed(value) if isinstance(value, Either) else value
 
     def narrowed(self, value: Hashable) -> Hashable:
         """Return `value` as far as the arms that are known to have been taken decide it."""
@@ -111,14 +112,12 @@ class State:
         """Return the keys whose values are not the same in `other`."""
         if self._older is other._older and self._newer is other._newer:
             return []
-        keys = {**self._newer, **other._newer}
+        ours, theirs = self._newer, other._newer
         if self._older is not other._older:
-            keys |= {key: x for key, x in self._older.items() if other._older.get(key) is not x}
-            keys |= dict.fromkeys(other._older.keys() - self._older.keys())
-        return [key for key in keys if self._stored(key) != other._stored(key)]
-
-    def _stored(self, key: Hashable) -> Hashable:
-        return self._newer[key] if key in self._newer else self._older.get(key)
+            ours, theirs = {**self._older, **ours}, {**other._older, **theirs}
+        older = self._older if self._older is other._older else {}
+        keys = [key for key, x in ours.items() if x != theirs.get(key, older.get(key))]
+        return keys + [key for key, x in theirs.items() if key not in ours and x != older.get(key)]
 
 
 def join(first: State | None, second: State | None) -> State | None:

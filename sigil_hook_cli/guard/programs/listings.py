@@ -44,7 +44,7 @@ def _mktemp(run: Run) -> str | None:
     template = next(iter(arguments.operands), "")
     folder = arguments.last("-p --tmpdir") or ""
     if not folder and (not template or arguments.has("-p -t --tmpdir")):
-        folder = run.variable("TMPDIR") or "/tmp"
+        folder = run.process.temp_folder()
     start = posixpath.join(folder, (template or "tmp.").rstrip("X") + SOME)
     path = _unused(run, start) + (arguments.last("--suffix") or "")
     if arguments.has("-d") and not arguments.has("-u"):

@@ -6,7 +6,6 @@ the program is called again for each.
 """
 
 import itertools
-import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -152,7 +151,7 @@ def start(installed: Installed, process: Process, argv: Sequence[str], stdin: st
     budget = process.trace.budget
     budget.spend(1 + len(argv) // 4)
     process.program = argv
-    name = posixpath.basename(argv[0])
+    name = argv[0].rpartition("/")[2]
     process.note(Kind.RUN, name)
     if argv[0].startswith(DOWNLOAD):
         process.note(Kind.RUN_DOWNLOAD, "the shell")

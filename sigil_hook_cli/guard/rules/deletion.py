@@ -60,6 +60,8 @@ def _losses_of_project(effect: Effect, path: str, paths: Resolver) -> Iterator[R
     is_bulk = _is_bulk(effect)
     folder, rest = patterns.split_pattern(path)
     for root in map(str.lower, paths.roots) if is_bulk or "/.git" in path else ():
+        if not (folder + "/").startswith(root + "/.git") and folder.startswith(root + "/"):
+            continue  # as most deletions are: of something else, below the root
         is_sweep = folder == root and _EVERY_NAME.fullmatch(rest)
         if is_sweep or (effect.recursive and patterns.may_hold(path, root)):
             yield PROJECT

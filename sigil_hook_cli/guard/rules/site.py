@@ -35,6 +35,11 @@ class Places:
         places = frozenset([*names, *map(paths.real, names)])
         self._written, self._places, self._prefixes, self._above = _index(places)
 
+    def are_near(self, path: str) -> bool:
+        """Return whether one lies above or below `path`. It is a quick test that most fail."""
+        folder = patterns.split_pattern(path)[0].lower()
+        return folder in self._above or (folder + "/").startswith(self._prefixes)
+
     def contain(self, path: str) -> bool:
         """Return whether `path` may be one of them, or lie below one."""
         folder, rest = patterns.split_pattern(path := path.lower())
@@ -90,7 +95,10 @@ class Site:
 
     def touches(self, effect: Effect, forms: list[str], guarded: Places) -> bool:
         """Return whether an effect is on a guarded place, or on a folder that holds one."""
-        return any(guarded.contain(x) or self._reaches_down(effect, x, guarded) for x in forms)
+        for path in filter(guarded.are_near, forms):
+            if guarded.contain(path) or self._reaches_down(effect, path, guarded):
+                return True
+        return False
 
     def _reaches_down(self, effect: Effect, folder: str, guarded: Places) -> bool:
         paths = self.paths

@@ -169,6 +169,7 @@ def _trap(shell: Shell, args: Sequence[str]) -> Ending:
         if len(codes) > _MAX_TRAPS:
             shell.subshell(lambda: shell.evaluate(code))
         else:
+            frame.has_traps = True
             shell.environment.put(frame, tuple(dict.fromkeys(codes)))
     return shell.ended(True)
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Hashable, Sequence
+from typing import cast
 
 from sigil_hook_cli.guard.languages.shell.assignments import assigned_value, declare
 from sigil_hook_cli.guard.languages.shell.builtins import BUILTINS
@@ -75,9 +76,11 @@ class CommandFollower(Shell):
 
     def finish(self, frame: Frame, ending: Ending) -> Ending:
         """Return all the ways in which a frame ends, and follow its traps from there."""
-        for other in [*frame.endings, Ending.of(frame.aborted, False)]:
+        for other in frame.endings:
             ending = merge(other, ending)
-        state = ending.state()
+        if frame.aborted:
+            ending = merge(Ending(None, frame.aborted), ending)
+        state = ending.state() if frame.has_traps else None
         if state and state.get(frame) is not None:
             self.environment.state = state
             self.environment.each_way(lambda: self._follow_traps(frame), lambda *_: None)
@@ -139,6 +142,8 @@ class CommandFollower(Shell):
         return self.ended(None if expander.status else expander.status)
 
     def _arguments(self, words: Sequence[Word | Assignment], expander: Expander) -> list[str]:
+        if all(type(word) is str for word in words):
+            return cast(list[str], list(words))
         plain = [
             _as_word(word, expander) if isinstance(word, Assignment) else word for word in words
         ]

@@ -38,6 +38,7 @@ class Frame:
 
     scope: Scope | None = None  # a function's, for its local variables
     endings: list[Ending] = field(default_factory=list)
+    has_traps: bool = False
     aborted: State | None = None  # at the latest command that `set -e` would stop at
 
 

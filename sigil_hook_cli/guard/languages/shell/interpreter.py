@@ -199,8 +199,11 @@ class Interpreter(CommandFollower):
         """Follow a statement in a subshell. With `may_stay`, zsh runs it in this shell instead."""
         start = self.environment.state
         ending = self.subshell(lambda: self.run(statement))
-        end = ending.state()
-        self.environment.state = self.output.carried(start, end) if self.output and end else start
+        self.environment.state = start
+        is_heard = self.output and self.output.keeps_ways
+        end = ending.state() if may_stay or is_heard else start
+        if self.output and end:
+            self.environment.state = self.output.carried(start, end)
         is_lasting = may_stay and (end is None or self.environment.state.differences(end))
         if is_lasting and self.as_zsh():
             return self._from(start, statement)

@@ -19,6 +19,8 @@ from sigil_hook_cli.guard.model.effects import Origin
 DECLARATIONS = ("declare", "export", "float", "integer", "local", "readonly", "typeset")
 NOT_VALID = "it is not valid shell syntax, or a form too rare to be read"
 
+_TAKE_ASSIGNMENTS = (*DECLARATIONS, "eval", "let")
+_COMMAND_END = re.compile(r"[ \t]*+(?=[\n;|)]|&[^>]|\Z)")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*)?")
 _PLAIN_WORDS = re.compile(r"(?:[ \t]++[\w./:@%+,-][\w./:@%+,=-]*+(?![^ \t\n;&|)]))++", re.ASCII)
 _REDIRECT = re.compile(r"(\d+|\{\w+\})?(<<<|<<-?|<[>&]|&?>>?&?[|!]?(?!\()|<(?!\())")
@@ -83,19 +85,23 @@ class CommandScanner(WordScanner):
         return word
 
     def command(self) -> Command:
-        command = Command([], [], self.redirects(), self.origin())
+        command = Command([], [], [], self.origin())
         words = command.words
         while True:
-            takes_assignments = not words or words[0] in (*DECLARATIONS, "eval", "let")
-            if takes_assignments and (assignment := self._assignment(_ASSIGNMENT)):
+            takes_assignments = not words or words[0] in _TAKE_ASSIGNMENTS
+            if not takes_assignments and (run := self.match(_PLAIN_WORDS)):
+                words += run[0].split()
+            if self.match(_COMMAND_END):
+                return command
+            self.skip_blanks()
+            if operator := self.match(_REDIRECT):
+                command.redirects.append(self._redirect(operator[2], operator[1] or ""))
+            elif takes_assignments and (assignment := self._assignment(_ASSIGNMENT)):
                 (words if words else command.assignments).append(assignment)
             elif self._is_closing_brace() or (word := self.word()) is None:
                 return command
             else:
                 words.append(word)
-            if words and words[0] not in DECLARATIONS and (run := self.match(_PLAIN_WORDS)):
-                words += run[0].split()
-            command.redirects.extend(self.redirects())
 
     def redirects(self) -> list[Redirect]:
         found = []

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.guard.model.process import Process
-from sigil_hook_cli.guard.model.state import LOST, UNSET, any_of
+from sigil_hook_cli.guard.model.state import UNSET, Missing, any_of
 from sigil_hook_cli.guard.model.text import SOME, UNKNOWN, is_exact
 
 # The shell sets these itself.
@@ -64,6 +64,7 @@ class Variables:
         self._environment = process.trace.environment
         self._root = process.scope
         self._attributed: set[str] = set()
+        self._options: set[str] = set()
         self._assigned: set[str] = set()
         # A trap often names a variable that the script sets later, or that was local. If it has
         # no value when the trap goes off, it was hardly meant to come from outside.
@@ -107,8 +108,10 @@ class Variables:
 
     def get_hidden(self, name: str) -> Hashable:
         """Return what the shell keeps under a name that no variable can have, such as `f()`."""
+        if name not in self._environment.bound:
+            return None
         value = self._environment.lookup(self._process.scope, name)
-        return None if value in (UNSET, LOST) else value
+        return None if isinstance(value, Missing) else value
 
     def set_hidden(self, name: str, value: Hashable) -> None:
         self._environment.bind(self._environment.owner(self._process.scope, name), name, value)
@@ -138,9 +141,11 @@ class Variables:
 
     def has_option(self, letter: str) -> bool:
         """Return whether an option of `set` is on, whichever way led here."""
-        return self._environment.state.get((self._root, "set", letter)) is True
+        key = (self._root, "set", letter)
+        return letter in self._options and self._environment.state.get(key) is True
 
     def set_option(self, letter: str, is_on: bool) -> None:
+        self._options.add(letter)
         self._environment.put((self._root, "set", letter), is_on)
 
     def _referred_to(self, name: str) -> str:

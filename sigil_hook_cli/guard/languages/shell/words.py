@@ -31,7 +31,7 @@ class Quoting(NamedTuple):
 
 
 def _plain_but(characters: str) -> re.Pattern[str]:
-    return re.compile(rf"[^{characters}\\$`]*")
+    return re.compile(rf"[^{characters}\\$`]+")
 
 
 _BARE = Quoting(_plain_but(" \t\n;&|<>()'\""))
@@ -41,6 +41,9 @@ _IN_QUOTED_BRACES = Quoting(_plain_but('}/"'), '$`"\\}')
 IN_BRACKETS = Quoting(_plain_but(r"][()|'\""))
 HERE_DOCUMENT = Quoting(_plain_but(""), "$`\\")
 
+_SIMPLE_WORD = re.compile(
+    r"""(?:([\w./:@%+,-][\w./:@%+,=-]*+)|'([^']*+)'|"([^"\\$`]*+)")(?![^ \t\n;&|)])"""
+)
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
 _BRACED_NAME = re.compile(
     r"(?:\(([^()]*)\))?([=~^]*)([#!+](?=[\w@*$\"]|[#?!-]\}))?(\w+|[@*#?!-]|\$(?![({]))?", re.ASCII
@@ -83,9 +86,12 @@ class WordScanner(ABC):
 
     def word(self) -> Word | None:
         """Read a word. Return None if none starts here."""
+        if simple := _SIMPLE_WORD.match(self.text, self.at):  # most are, and need no more work
+            self.at = simple.end()
+            return simple[simple.lastindex or 0]
         start = self.at
         pieces = self.pieces(_BARE)
-        while more := self._parenthesized(pieces):
+        while self.peek() in ("(", "<", ">") and (more := self._parenthesized(pieces)):
             pieces += [*more, *self.pieces(_BARE)]
         if self.at == start:
             return None
@@ -104,9 +110,10 @@ class WordScanner(ABC):
         pieces: list[Piece] = []
         while True:
             self.budget.spend(1)
-            if (plain := self.match(quoting.plain)) and plain[0]:
+            if plain := quoting.plain.match(self.text, self.at):
                 pieces.append(Text(plain[0], quoted))
-            char = self.peek()
+                self.at = plain.end()
+            char = self.text[self.at : self.at + 1]
             if not char or char not in "\\$`'\"" or (char == '"' and quoting.ends_at_quote):
                 self.depth -= 1
                 return pieces
