@@ -175,6 +175,12 @@ def test_work_that_multiplies_is_still_read_to_the_end(code):
     assert [effect.target for effect in reading.effects][-1:] == [f"{PROJECT}/a"]
 
 
+def test_a_costly_function_with_many_ways_is_still_read_to_the_end():
+    body = "".join(f"    if x == {n}: y = [{n}]\n" for n in range(30))
+    code = f"def f(x):\n{body}    return y\n" + "g(f(input()), f(input()))\n" * 40
+    assert read("python", code).is_complete()
+
+
 def test_a_function_that_acts_is_followed_at_every_call():
     code = "def f(d): os.unlink(d)\n" + "f('a')\n" * 2000 + "f('b')"
     assert read("python", code).effects[-1].target == f"{PROJECT}/b"

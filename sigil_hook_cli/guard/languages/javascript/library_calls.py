@@ -12,9 +12,9 @@ from sigil_hook_cli.guard.languages.library.functions import bound, escape, invo
 from sigil_hook_cli.guard.languages.library.operators import concatenate
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
+    Entries,
     External,
     Fields,
-    Items,
     More,
     Partial,
     Value,
@@ -57,7 +57,7 @@ def _apply(call: LibraryCall) -> Value:
 
 
 def _keys(call: LibraryCall) -> Value:
-    if isinstance(call.arg(0), Items):
+    if isinstance(call.arg(0), Entries):
         return call.walk.new_list([More(SOME)])
     return collections.copy_list(call)
 
@@ -189,7 +189,8 @@ _TEXT_METHODS: dict[Action, str] = {
 _LIST_OR_TEXT_METHODS: dict[Action, str] = {
     collections.part: "slice",
     collections.has: "includes has",
-    callbacks.each_for_nothing: "forEach some every",
+    callbacks.each_for_nothing: "forEach",
+    callbacks.until_one: "some every",
     callbacks.each: "map",
     callbacks.select: "filter",
 }

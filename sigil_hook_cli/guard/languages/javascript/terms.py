@@ -41,8 +41,17 @@ _WRAPPERS = ("await_expression", "as_expression", "satisfies_expression", "non_n
 _SEQUENCES = ("parenthesized_expression", "sequence_expression", "template_substitution")
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
 _LOGICAL = {"&&": "and", "||": "or", "??": "??"}
-_OPERATORS = {"+": "+", "===": "==", "==": "==", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
-_ARITHMETIC = ("-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>")
+_OPERATORS = {
+    "+": "+",
+    "-": "-",
+    "===": "==",
+    "==": "==",
+    "<": "<",
+    "<=": "<=",
+    ">": ">",
+    ">=": ">=",
+}
+_ARITHMETIC = ("*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>")
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|u\{([0-9a-f]{1,5})\}|(\r\n|.))", re.I | re.S
 )

@@ -16,10 +16,10 @@ from sigil_hook_cli.guard.languages.library.tree import (
     ANYTHING,
     Assign,
     Do,
-    Ending,
     Expression,
     Home,
     Identifier,
+    JumpKind,
     Literal,
     Operation,
     Role,
@@ -32,10 +32,10 @@ _FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _CLASSES = ("class_declaration", "abstract_class_declaration")
 _LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 _JUMPS = {
-    "return_statement": Ending.RETURN,
-    "throw_statement": Ending.THROW,
-    "break_statement": Ending.BREAK,
-    "continue_statement": Ending.CONTINUE,
+    "return_statement": JumpKind.RETURN,
+    "throw_statement": JumpKind.THROW,
+    "break_statement": JumpKind.BREAK,
+    "continue_statement": JumpKind.CONTINUE,
 }
 _ONLY_TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration")
 _FIELDS = ("field_definition", "public_field_definition")
@@ -98,7 +98,7 @@ class _ScriptStatements(ScriptTerms):
         def body() -> tree.Body:
             block = node.child_by_field_name("body")
             if block and block.type != "statement_block":
-                return [*prologue, tree.Jump(_line(block), Ending.RETURN, inner.term(block))]
+                return [*prologue, tree.Jump(_line(block), JumpKind.RETURN, inner.term(block))]
             statements = inner.body(parts_of(block), [*names, rest])
             routine.yields = inner.yields
             return [*prologue, *statements]
@@ -219,7 +219,7 @@ class _ScriptStatements(ScriptTerms):
 
     def _jump(self, node: Node) -> Statement:
         ending, parts = _JUMPS[node.type], parts_of(node)
-        if ending in (Ending.BREAK, Ending.CONTINUE):
+        if ending in (JumpKind.BREAK, JumpKind.CONTINUE):
             jump = tree.Jump(_line(node), ending, label=self.text(parts[0]) if parts else None)
         else:
             jump = tree.Jump(_line(node), ending, Operation("last", self.terms(parts or [None])))

@@ -7,9 +7,9 @@ from sigil_hook_cli.guard.languages.library.iteration import narrowed, over, pic
 from sigil_hook_cli.guard.languages.library.operators import truth
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
+    Entries,
     External,
     Fields,
-    Items,
     More,
     Partial,
     Sort,
@@ -42,7 +42,9 @@ def _for_each(call: LibraryCall, keep: Callable[[Value, Value], list[Value]]) ->
 
     start = walk.environment.state
     # Some of these stop early, or are lazy, so the caller goes on whatever the function does.
-    walk.flow.resume(walk.flow.once(lambda: over(walk, entries, visit)) or start)
+    walk.flow.resume(
+        walk.flow.once((kept, callee, entries), lambda: over(walk, entries, visit)) or start
+    )
     return kept
 
 
@@ -52,6 +54,12 @@ def each(call: LibraryCall) -> Value:
 
 def each_for_nothing(call: LibraryCall) -> None:
     _for_each(call, lambda entry, result: [])
+
+
+def until_one(call: LibraryCall) -> None:
+    """Call a function with each entry, until its result ends the search."""
+    some = call.walk.new_list(More(bare(entry)) for entry in call.entries(0))
+    each_for_nothing(call.with_args(some, call.arg(1)))
 
 
 def select(call: LibraryCall) -> Value:
@@ -145,7 +153,7 @@ def with_callback(action: Action) -> Action:
 def enter(call: LibraryCall) -> Value:
     """Return what `with` makes of a value."""
     walk, manager = call.walk, call.arg(0)
-    if isinstance(manager, Items):  # what a generator yields
+    if isinstance(manager, Entries):  # what a generator yields
         return walk.memory.entry(call.entries(0), None)
     if not isinstance(manager, Fields) or manager.sort is not Sort.INSTANCE:
         return manager

@@ -1,13 +1,14 @@
 """The calls of a library that make, read and change lists and dictionaries."""
 
 from sigil_hook_cli.guard.languages.library.expressions import pairs_of, record
-from sigil_hook_cli.guard.languages.library.functions import ANY_KEYWORD, escape
+from sigil_hook_cli.guard.languages.library.functions import escape
 from sigil_hook_cli.guard.languages.library.members import field_of, key_of, member, set_member
 from sigil_hook_cli.guard.languages.library.operators import as_value, contains
+from sigil_hook_cli.guard.languages.library.passing import ANY_KEYWORD
 from sigil_hook_cli.guard.languages.library.values import (
     NOTHING,
+    Entries,
     Fields,
-    Items,
     Loose,
     More,
     Value,
@@ -30,7 +31,7 @@ def _is_counted(entries: tuple[Value, ...]) -> bool:
 
 
 def _pair(first: Value, second: Value, *, is_optional: bool) -> Value:
-    pair = Items((first, second), is_fixed=True)
+    pair = Entries((first, second), is_fixed=True)
     return More(pair) if is_optional else pair
 
 
@@ -52,27 +53,27 @@ def reverse(call: LibraryCall) -> Value:
 def concatenate_lists(call: LibraryCall) -> Value:
     entries: list[Value] = []
     for arg in call.args:
-        entries += call.walk.memory.entries(arg) if isinstance(arg, Items) else [arg]
+        entries += call.walk.memory.entries(arg) if isinstance(arg, Entries) else [arg]
     return call.walk.new_list(entries)
 
 
 def flatten(call: LibraryCall) -> Value:
     entries: list[Value] = []
     for entry in call.entries(0):
-        inner = call.walk.memory.entries(x) if isinstance(x := bare(entry), Items) else (x,)
+        inner = call.walk.memory.entries(x) if isinstance(x := bare(entry), Entries) else (x,)
         entries += [More(bare(each)) for each in inner] if isinstance(entry, More) else inner
     return call.walk.new_list(entries)
 
 
 def length(call: LibraryCall) -> Value:
-    if isinstance(call.arg(0), Items) and _is_counted(entries := call.entries(0)):
+    if isinstance(call.arg(0), Entries) and _is_counted(entries := call.entries(0)):
         return number(len(entries))
     return SOME
 
 
 def any_entry(call: LibraryCall) -> Value:
     escape(call.walk, *call.keywords.values())
-    if len(call.args) > 1 and not isinstance(call.arg(0), Items):
+    if len(call.args) > 1 and not isinstance(call.arg(0), Entries):
         return call.walk.memory.choose(map(bare, call.args))
     return loosened(call.walk.memory.choose(map(bare, (*call.entries(0), *call.args[1:]))))
 
@@ -89,7 +90,7 @@ def part(call: LibraryCall) -> Value:
         bound is not None or each is None or is_nothing(each)
         for bound, each in zip(bounds, given, strict=True)
     )
-    if not isinstance(whole, Items):
+    if not isinstance(whole, Entries):
         if isinstance(whole, str) and is_exact(whole) and is_plain:
             return Loose(whole[slice(*bounds)])
         return SOME if whole == SOME else unknown_from(whole)
@@ -120,13 +121,13 @@ def numbered(call: LibraryCall) -> Value:
 def zipped(call: LibraryCall) -> Value:
     lists = [call.walk.memory.entries(arg) for arg in call.args]
     if all(map(_is_counted, lists)):
-        return call.walk.new_list(Items(row, is_fixed=True) for row in zip(*lists, strict=False))
+        return call.walk.new_list(Entries(row, is_fixed=True) for row in zip(*lists, strict=False))
     row = tuple(call.walk.memory.entry(entries, None) for entries in lists)
-    return call.walk.new_list([More(Items(row, is_fixed=True))])
+    return call.walk.new_list([More(Entries(row, is_fixed=True))])
 
 
 def add_entries(call: LibraryCall) -> None:
-    if isinstance(items := call.arg(0), Items):
+    if isinstance(items := call.arg(0), Entries):
         call.walk.memory.extend(items, call.args[1:])
         if items.is_shared:
             escape(call.walk, *call.args[1:])
@@ -137,13 +138,13 @@ def extend(call: LibraryCall) -> None:
 
 
 def add_first(call: LibraryCall) -> None:
-    if isinstance(items := call.arg(0), Items):
+    if isinstance(items := call.arg(0), Entries):
         call.walk.memory.replace(items, (*call.args[1:], *call.entries(0)))
 
 
 def insert(call: LibraryCall) -> None:
     items, entries, at = call.arg(0), call.entries(0), integer(call.arg(1))
-    if isinstance(items, Items) and at is not None and _is_counted(entries):
+    if isinstance(items, Entries) and at is not None and _is_counted(entries):
         call.walk.memory.replace(items, (*entries[:at], call.arg(2), *entries[at:]))
     else:
         disturb(call.with_args(items))
@@ -152,7 +153,7 @@ def insert(call: LibraryCall) -> None:
 
 def disturb(call: LibraryCall) -> Value:
     """Move a list's entries, or take some out."""
-    if isinstance(container := call.arg(0), Items | Fields):
+    if isinstance(container := call.arg(0), Entries | Fields):
         call.walk.memory.loosen(container)
     escape(call.walk, *call.args[1:], *call.keywords.values())
     return container
@@ -163,7 +164,7 @@ def take(call: LibraryCall) -> Value:
     items, entries, memory = call.arg(0), list(call.entries(0)), call.walk.memory
     at = integer(call.arg(1)) if len(call.args) > 1 else -1
     is_there = at is not None and -len(entries) <= at < len(entries)
-    if isinstance(items, Items) and at is not None and is_there and _is_counted(tuple(entries)):
+    if isinstance(items, Entries) and at is not None and is_there and _is_counted(tuple(entries)):
         taken = entries.pop(at)
         memory.replace(items, entries)
         return taken
@@ -182,9 +183,9 @@ def has(call: LibraryCall) -> Value:
 def new_dictionary(call: LibraryCall) -> Value:
     """Make a dictionary from another or from pairs, and from keywords."""
     memory, pairs = call.walk.memory, dict[str, Value]()
-    if call.args and not isinstance(call.arg(0), Items):
+    if call.args and not isinstance(call.arg(0), Entries):
         pairs = pairs_of(call.walk, call.arg(0))
-    for entry in call.entries(0) if isinstance(call.given(0), Items) else ():
+    for entry in call.entries(0) if isinstance(call.given(0), Entries) else ():
         key, value = (memory.entry(memory.entries(bare(entry)), at) or UNKNOWN for at in (0, 1))
         name = key_of(key)
         if name is None or isinstance(entry, More):
@@ -230,7 +231,7 @@ def update_fields(call: LibraryCall) -> Value:
     for pairs in (*(pairs_of(call.walk, arg) for arg in call.args[1:]), call.keywords):
         for name, value in pairs.items():
             set_member(call.walk, call.arg(0), UNKNOWN if name == ANY_KEYWORD else name, value)
-    escape(call.walk, *(arg for arg in call.args[1:] if isinstance(arg, Items)))
+    escape(call.walk, *(arg for arg in call.args[1:] if isinstance(arg, Entries)))
     return call.arg(0)
 
 
@@ -251,7 +252,7 @@ def field_values(call: LibraryCall) -> Value:
 def _fields(call: LibraryCall) -> list[tuple[str, Value, bool]]:
     """Return the name and the value of each field, and whether it may be missing."""
     owner, memory = call.arg(0), call.walk.memory
-    if isinstance(owner, Items):
+    if isinstance(owner, Entries):
         return [(SOME, bare(entry), isinstance(entry, More)) for entry in call.entries(0)]
     if not isinstance(owner, Fields):
         return [(UNKNOWN, UNKNOWN, True)]

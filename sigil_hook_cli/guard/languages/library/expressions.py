@@ -1,11 +1,11 @@
 """Following expressions. Each has one value on the present way."""
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from sigil_hook_cli.guard.languages.library import tree
 from sigil_hook_cli.guard.languages.library.flow import Arms
-from sigil_hook_cli.guard.languages.library.functions import ANY_KEYWORD, bound, escape, invoke
+from sigil_hook_cli.guard.languages.library.functions import bound, escape, invoke
 from sigil_hook_cli.guard.languages.library.members import (
     call_method,
     external,
@@ -21,23 +21,21 @@ from sigil_hook_cli.guard.languages.library.operators import (
     operate,
     truth,
 )
+from sigil_hook_cli.guard.languages.library.passing import ANY_KEYWORD
 from sigil_hook_cli.guard.languages.library.values import (
-    NOTHING,
     TRUE,
     UNDEFINED,
     Closure,
+    Entries,
     External,
     Fields,
-    Frame,
+    Locals,
     More,
-    Sort,
     Value,
 )
 from sigil_hook_cli.guard.languages.library.walk import Handlers, Walk
 from sigil_hook_cli.guard.model.state import State
 from sigil_hook_cli.guard.model.text import UNKNOWN
-
-_INERT_BASES = (External("object"), External("abc.ABC"), External("ABC"))
 
 
 def split(walk: Walk, state: State | None, test: tree.Expression) -> Arms:
@@ -108,9 +106,9 @@ def _identifier(walk: Walk, node: tree.Identifier) -> Value:
     value = external(walk, name)
     is_unset = name in walk.memory.home(frame, name, tree.Home.NEAREST).bound
     # Only another way has set it, or a callback is being followed before it is set.
-    is_unset |= walk.is_early and name in walk.assigned
+    is_unset |= bool(walk.callbacks) and name in walk.assigned
     if is_unset and not (hasattr(builtins, name) or walk.environment.has_guessed):
-        walk.flow.jump(tree.Ending.THROW)
+        walk.flow.jump(tree.JumpKind.THROW)
     return value
 
 
@@ -208,10 +206,11 @@ def _unless(walk: Walk, goes_on: bool | None, value: Value, other: tree.Expressi
     """Return `value`, or that of `other` if the evaluation goes on."""
     if goes_on is not None:
         return walk.value(other) if goes_on else value
-    return _conditional(walk, tree.Conditional(tree.ANYTHING, tree.Literal(value), other))
+    either = tree.Conditional(tree.ANYTHING, tree.Literal(value), other)
+    return _conditional(walk, either, (value, id(other)))
 
 
-def _conditional(walk: Walk, node: tree.Conditional) -> Value:
+def _conditional(walk: Walk, node: tree.Conditional, what: Hashable = None) -> Value:
     flow = walk.flow
 
     def follow() -> State | None:
@@ -219,7 +218,7 @@ def _conditional(walk: Walk, node: tree.Conditional) -> Value:
         then = flow.giving(yes, lambda: walk.value(node.then))
         return flow.join(then, flow.giving(no, lambda: walk.value(node.otherwise)))
 
-    return walk.memory.found(flow.result(follow))
+    return walk.memory.found(flow.result(what or id(node), follow))
 
 
 def _assign(walk: Walk, node: tree.Assign) -> Value:
@@ -236,51 +235,11 @@ def _yield(walk: Walk, node: tree.Yield) -> Value:
 
 
 def _gather(walk: Walk, node: tree.Gather) -> Value:
-    frame, start = Frame(walk.frame, {}, is_block=True), walk.environment.state
-    gathered = frame.yielded = walk.new_list(())
-    end = walk.flow.once(lambda: walk.inside(frame, lambda: walk.after(start, node.body)))
-    walk.flow.resume(end or start)  # it may be lazy
-    return gathered
-
-
-def _routine(walk: Walk, node: tree.Routine) -> Value:
-    frame = walk.frame
-    if frame.is_class and frame.outer:  # a method does not see the variables of its class
-        frame = frame.outer
-    captured: Frame | None = frame
-    while captured and not captured.is_captured:
-        captured.is_captured, captured = True, captured.outer
-    defaults = tuple((name, walk.value(value)) for name, value in node.parameters.defaults)
-    closure = Closure(node, frame, defaults)
-    if node not in walk.cost:
-        walk.uncalled[node] = closure
-    return closure
-
-
-def _class(walk: Walk, node: tree.ClassOf) -> Value:
-    bases = [base for base in _entries(walk, node.bases) if base not in _INERT_BASES]
-    own = [base for base in bases if isinstance(base, Fields)]
-    around = walk.flow.once(
-        lambda: Frame(walk.frame, {tree.BASE: own[0] if own else NOTHING}, is_block=True)
-    )
-    frame = walk.flow.once(lambda: Frame(around, {}))
-    frame.is_class = frame.is_captured = True
+    frame = walk.flow.once(id(node), lambda: Locals(walk.frame, {}, is_block=True))
+    gathered = frame.yielded = frame.yielded or Entries(())
     start = walk.environment.state
-    walk.flow.resume(
-        walk.flow.once(lambda: walk.inside(frame, lambda: walk.after(start, node.body)))
-    )
-    members: dict[str, Value] = {}
-    for base in reversed(own[1:]):
-        members |= {name: x for name, x in base.given.items() if name not in own[0].given}
-    for name in sorted(frame.bound):
-        if (value := walk.memory.found(walk.environment.get((frame, name)))) is not None:
-            members[name] = value
-    walk.environment.state = walk.environment.leave(frame, walk.environment.state)
-    cls = walk.new_fields(members, Sort.CLASS, own[0] if own else None)
-    if len(own) < len(bases) or any(base.is_loose for base in own):
-        cls.is_loose = True  # whoever wrote its base may find it, and call its methods
-        walk.later[cls, None] = None
-    return cls
+    walk.flow.resume(walk.follow_once(frame, node.body) or start)  # it may be lazy
+    return gathered
 
 
 EXPRESSIONS: Handlers = {
@@ -301,6 +260,4 @@ EXPRESSIONS: Handlers = {
     tree.Assign: _assign,
     tree.Yield: _yield,
     tree.Gather: _gather,
-    tree.Routine: _routine,
-    tree.ClassOf: _class,
 }

@@ -7,8 +7,8 @@ from sigil_hook_cli.guard.languages.library.operators import truth
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
     Constant,
+    Entries,
     Fields,
-    Items,
     Loose,
     OpenFile,
     Value,
@@ -30,7 +30,7 @@ _INPUT = ("/dev/stdin", "php://stdin")
 def _paths(call: LibraryCall, value: Value) -> list[str]:
     """Return the path that an argument names. Some libraries take a list of them."""
     call.walk.actions += 1
-    entries = call.walk.memory.entries(value) if isinstance(value, Items) else (value,)
+    entries = call.walk.memory.entries(value) if isinstance(value, Entries) else (value,)
     return [text_of(entry) for entry in entries if not isinstance(bare(entry), Constant)]
 
 

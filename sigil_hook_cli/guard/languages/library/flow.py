@@ -5,17 +5,17 @@ leaves its state among the jumps and raises `Ended`. Whatever the jump leads to,
 the function, takes it from there.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple, NoReturn, TypeVar
 
-from sigil_hook_cli.guard.languages.library.tree import Ending
+from sigil_hook_cli.guard.languages.library.tree import JumpKind
 from sigil_hook_cli.guard.languages.library.values import Value
 from sigil_hook_cli.guard.model.process import Trace
 from sigil_hook_cli.guard.model.state import State, join
 
 T = TypeVar("T")
 Work = Callable[[], object]
-Destination = tuple[Ending, str | None]
+Destination = tuple[JumpKind, str | None]
 _RESULT = object()  # the key under which a value crosses a join
 
 
@@ -36,7 +36,7 @@ class Flow:
         self._budget = trace.budget
         self.jumps: list[tuple[Destination, State]] = []
         self.steps = 0
-        self._parts = 0  # how many times `once` was used on this way through the statement
+        self._done: dict[Hashable, int] = {}  # what `once` did on this way, and how often
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -58,7 +58,7 @@ class Flow:
             raise Ended
         self._environment.state = state
 
-    def jump(self, ending: Ending, label: str | None = None) -> NoReturn:
+    def jump(self, ending: JumpKind, label: str | None = None) -> NoReturn:
         self.jumps.append(((ending, label), self._environment.state))
         raise Ended
 
@@ -101,10 +101,10 @@ class Flow:
 
         return self._each_way(one_way, lambda a, b: Arms(join(a.yes, b.yes), join(a.no, b.no)))
 
-    def once(self, work: Callable[[], T]) -> T:
+    def once(self, what: Hashable, work: Callable[[], T]) -> T:
         """Do `work`, which makes no choice, unless an earlier way with the same turns did it."""
-        self._parts += 1
-        return self._environment.once((self, self._parts), work)
+        count = self._done[what] = self._done.get(what, 0) + 1
+        return self._environment.once((what, count), work)
 
     def giving(self, state: State | None, work: Callable[[], Value]) -> State | None:
         """Follow `work` from `state` in each way, and keep its value for `result`."""
@@ -116,21 +116,21 @@ class Flow:
     def given(self, state: State) -> Value:
         return state.get(_RESULT)
 
-    def result(self, follow: Callable[[], State | None]) -> Value:
+    def result(self, what: Hashable, follow: Callable[[], State | None]) -> Value:
         """Follow part of an expression that branches. Return one of the values that it gives."""
-        self.resume(self.once(follow))
+        self.resume(self.once(what, follow))
         value = self.given(self._environment.state)
         self.give(None)
         return self._environment.settle(value)
 
     def _each_way(self, work: Callable[[], T], merge: Callable[[T, T], T]) -> T:
         def one_way() -> T:
-            self._parts = 0
+            self._done = {}
             self.spend(1)
             return work()
 
-        parts = self._parts
+        done = self._done
         try:
             return self._environment.each_way(one_way, merge)
         finally:
-            self._parts = parts
+            self._done = done

@@ -3,16 +3,24 @@
 from collections.abc import Mapping
 from functools import partial
 
+from sigil_hook_cli.guard.languages.library.definitions import DEFINITIONS
 from sigil_hook_cli.guard.languages.library.expressions import EXPRESSIONS
 from sigil_hook_cli.guard.languages.library.functions import perhaps
 from sigil_hook_cli.guard.languages.library.statements import STATEMENTS
-from sigil_hook_cli.guard.languages.library.values import Closure, Fields, Items, Loose, More, Value
+from sigil_hook_cli.guard.languages.library.values import (
+    Closure,
+    Entries,
+    Fields,
+    Loose,
+    More,
+    Value,
+)
 from sigil_hook_cli.guard.languages.library.walk import Dialect, Walk
 from sigil_hook_cli.guard.model.budget import Unreadable
 from sigil_hook_cli.guard.model.text import DOWNLOAD, SOME, UNKNOWN, has_wildcard, is_known
 from sigil_hook_cli.guard.programs.run import Run, Source
 
-_HANDLERS = {**EXPRESSIONS, **STATEMENTS}
+_HANDLERS = {**DEFINITIONS, **EXPRESSIONS, **STATEMENTS}
 
 
 def follow(run: Run, source: Source, dialect: Dialect, library: Mapping[str, Value]) -> str:
@@ -37,10 +45,10 @@ def follow(run: Run, source: Source, dialect: Dialect, library: Mapping[str, Val
     return DOWNLOAD if DOWNLOAD in run.stdin else walk.output
 
 
-def arguments_of(words: list[str]) -> Items:
+def arguments_of(words: list[str]) -> Entries:
     """Return a program's arguments as a list. The shell may make several words of one."""
     is_one = (is_known(word) and not has_wildcard(word) for word in words)
-    return Items(tuple(x if one else More(x) for x, one in zip(words, is_one, strict=True)))
+    return Entries(tuple(x if one else More(x) for x, one in zip(words, is_one, strict=True)))
 
 
 def input_of(run: Run) -> Value:

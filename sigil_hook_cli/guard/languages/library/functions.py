@@ -4,42 +4,41 @@ A function runs only if something calls it. Once it has escaped, as a callback d
 any time. So it is followed as something that may happen right away, and again at the program's end.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from sigil_hook_cli.guard.languages.library.passing import ANY_KEYWORD, Keywords, passed_to
 from sigil_hook_cli.guard.languages.library.tree import (
     FIELD_NAMES,
     FIELDS,
-    THIS,
-    Ending,
+    JumpKind,
     Role,
     Routine,
 )
 from sigil_hook_cli.guard.languages.library.values import (
     NOTHING,
     Closure,
+    Entries,
     External,
     Fields,
-    Frame,
-    Items,
+    Locals,
     More,
     OpenFile,
     Partial,
     Sort,
     Value,
+    is_newer,
     loosened,
     text_of,
 )
 from sigil_hook_cli.guard.languages.library.walk import LibraryCall, Walk
 from sigil_hook_cli.guard.model.state import State
-from sigil_hook_cli.guard.model.text import SOME, UNKNOWN
+from sigil_hook_cli.guard.model.text import UNKNOWN
 
-Keywords = Mapping[str, Value]
-ANY_KEYWORD = "<any>"  # among keywords: there may be others
 _ANY_ARGUMENTS = (More(UNKNOWN),)
 _MAX_ACTIVE = 2  # calls of one function inside each other
+_MAX_NESTED_CALLBACKS = 6  # deeper ones are followed only at the end
 _MAX_IDLE_COST = 1_000  # steps, after which a function that does nothing is no longer followed
-_FIXTURES = ("tmp_path", "tmpdir")  # what pytest passes under these names is temporary
 
 
 def invoke(walk: Walk, callee: Value, args: Sequence[Value], keywords: Keywords) -> Value:
@@ -91,7 +90,7 @@ def instantiate(walk: Walk, cls: Fields, args: Sequence[Value], keywords: Keywor
     else:
         declared = [each.given.get(FIELD_NAMES) for each in reversed(_lineage(cls))]
         names = [
-            text_of(name) for each in declared if isinstance(each, Items) for name in each.first
+            text_of(name) for each in declared if isinstance(each, Entries) for name in each.first
         ]
         given = {name: walk.memory.entry(args, at) for at, name in enumerate(names)}
         for name, value in {**given, **keywords}.items():
@@ -120,10 +119,10 @@ def escape(walk: Walk, *values: Value) -> None:
             waiting.append(value.value)
         elif isinstance(value, OpenFile):
             walk.add_to(value, UNKNOWN)
-        elif isinstance(value, Items | Fields) and not value.is_shared:
+        elif isinstance(value, Entries | Fields) and not value.is_shared:
             value.is_shared = True
             walk.memory.loosen(value)
-            if isinstance(value, Items) or value.sort is not Sort.CLASS:
+            if isinstance(value, Entries) or value.sort is not Sort.CLASS:
                 held = walk.memory.all_held(value)
                 if isinstance(value, Fields):
                     held = [bound(walk, x, value) if isinstance(x, Closure) else x for x in held]
@@ -135,11 +134,18 @@ def escape(walk: Walk, *values: Value) -> None:
 def hand_on(walk: Walk, callee: Value, args: Sequence[Value] | None = None) -> Value:
     """Follow a callback, by default with unknown arguments. Return what it may give."""
     walk.later[callee, None if args is None else tuple(args)] = None
-    was_early, walk.is_early = walk.is_early, True
+    if (
+        walk.is_strained()
+        or callee in walk.callbacks
+        or len(walk.callbacks) >= _MAX_NESTED_CALLBACKS
+    ):
+        walk.environment.has_guessed = True
+        return UNKNOWN
+    walk.callbacks.append(callee)
     try:
         return perhaps(walk, callee, args)
     finally:
-        walk.is_early = was_early
+        walk.callbacks.pop()
 
 
 def perhaps(walk: Walk, callee: Value, args: Sequence[Value] | None) -> Value:
@@ -158,10 +164,12 @@ def perhaps(walk: Walk, callee: Value, args: Sequence[Value] | None) -> Value:
     def follow() -> tuple[State, list[Value]]:
         start, mark = walk.environment.state, len(flow.jumps)
         half = walk.environment.state = start.with_share(start.share / 2)
-        end = flow.join(flow.each_way(call), flow.land(mark, (Ending.THROW, None)))
+        end = flow.join(flow.each_way(call), flow.land(mark, (JumpKind.THROW, None)))
         return (flow.join(half, end) or half).with_share(start.share), results
 
-    walk.environment.state, given = flow.once(follow)
+    walk.environment.state, given = flow.once(
+        (perhaps, callee, args if args is None else tuple(args)), follow
+    )
     return UNKNOWN if args is None else walk.memory.choose(given)
 
 
@@ -196,7 +204,8 @@ def _method_names(owner: Fields) -> list[str]:
 def _call(walk: Walk, function: Closure, args: Sequence[Value], keywords: Keywords) -> Value:
     routine = function.routine
     walk.uncalled.pop(routine, None)
-    if walk.active[routine] >= _MAX_ACTIVE or walk.acts.get(routine) is False:
+    most_active = 1 if walk.is_strained() and not walk.acts.get(routine) else _MAX_ACTIVE
+    if walk.active[routine] >= most_active or walk.acts.get(routine) is False:
         # It is not followed again, so the variables that it sets are no longer certain.
         walk.environment.has_guessed = True
         if not walk.active[routine]:
@@ -205,32 +214,43 @@ def _call(walk: Walk, function: Closure, args: Sequence[Value], keywords: Keywor
     if walk.active[routine]:  # this call stands for all the deeper ones
         args = [loosened(arg) for arg in args]
         keywords = {name: loosened(value) for name, value in keywords.items()}
-    elif walk.cost[routine] > _MAX_IDLE_COST and routine not in walk.acts:
-        walk.cost[routine] = 0
+    elif routine not in walk.acts and _is_costly(walk, routine):
+        walk.acts[routine] = True  # until a call with unknown arguments shows otherwise
         actions, walk.environment.has_guessed = walk.actions, True
         perhaps(walk, function, None)
         walk.acts[routine] = walk.actions > actions
-    given = _parameters(walk, function, args, keywords)
-    return walk.memory.found(walk.flow.result(lambda: _enter(walk, function, given)))
+    given = passed_to(walk, function, args, keywords)
+    result = walk.flow.result((function, *given.items()), lambda: _enter(walk, function, given))
+    return walk.memory.found(result)
+
+
+def _is_costly(walk: Walk, routine: Routine) -> bool:
+    return walk.cost[routine] > (0 if walk.is_strained() else _MAX_IDLE_COST)
 
 
 def _enter(walk: Walk, function: Closure, given: Keywords) -> State | None:
     flow, routine, process = walk.flow, function.routine, walk.run.process
-    body, frame = routine.body, Frame(function.frame, given)
+    body, frame = routine.body, Locals(function.frame, given)
     start, mark = walk.environment.state, len(flow.jumps)
-    frame.yielded = Items(()) if routine.yields else None
+    frame.yielded = Entries(()) if routine.yields else None
     nothing = NOTHING if walk.dialect.missing == UNKNOWN else walk.dialect.missing
 
     def follow() -> State | None:
         end = flow.attempt(walk.after(start, body), lambda: flow.give(nothing))
-        end = flow.join(flow.land(mark, (Ending.RETURN, None)), end)
-        if end is None and routine.is_lazy:
-            end = flow.attempt(start.with_share(0), lambda: flow.give(UNKNOWN))
-        if frame.yielded is None:
+        end = flow.join(flow.land(mark, (JumpKind.RETURN, None)), end)
+        if not (routine.is_lazy or frame.yielded):
             return end
-        if end is None:  # it never stops yielding
+        if frame.yielded and end is None:  # it never stops yielding
             walk.memory.loosen(frame.yielded)
-        return flow.attempt(end or start, lambda: flow.give(frame.yielded))
+        # Its caller may go on before it has ended, or begun.
+        result = frame.yielded or (flow.given(end) if end else UNKNOWN)
+        if end:
+            changed = (key for key in start.differences(end) if not is_newer(key, frame.born - 1))
+            before: dict[Hashable, Value] = {
+                key: start.get(key) for key in changed if isinstance(key, tuple | Entries)
+            }
+            end = flow.join(end, end.updated(before).with_share(0))
+        return flow.attempt(end or start.with_share(0), lambda: flow.give(result))
 
     origin, risks, steps, actions = process.origin, walk.risks, flow.steps, walk.actions
     walk.active[routine] += 1
@@ -246,37 +266,3 @@ def _note_cost(walk: Walk, routine: Routine, steps: int, *, has_acted: bool) -> 
     walk.cost[routine] += steps
     if has_acted:
         walk.acts[routine] = True
-
-
-def _parameters(
-    walk: Walk, function: Closure, args: Sequence[Value], keywords: Keywords
-) -> dict[str, Value]:
-    parameters, defaults = function.routine.parameters, dict(function.defaults)
-    given: dict[str, Value] = {}
-    if function.receiver is not None:
-        given[THIS] = function.receiver
-        if walk.dialect.passes_receiver:
-            args = (function.receiver, *args)
-    elif function.routine.role is not Role.UNBOUND and not walk.dialect.passes_receiver:
-        given[THIS] = UNKNOWN
-    is_open = ANY_KEYWORD in keywords
-    for at, name in enumerate((*parameters.positional, *parameters.named)):
-        value = keywords.get(name)
-        if value is None and at < len(parameters.positional):
-            value = walk.memory.entry(args, at)
-        if name in defaults and (value is None or (is_open and value == UNKNOWN)):
-            value = loosened(defaults[name]) if is_open else defaults[name]
-        elif is_open and name in _FIXTURES and value == UNKNOWN:
-            value = f"{walk.run.variable('TMPDIR').rstrip('/')}/{SOME}"
-        given[name] = walk.dialect.missing if value is None else value
-    if parameters.rest:
-        count = len(parameters.positional)
-        rest = [arg for at, arg in enumerate(args) if at >= count or isinstance(arg, More)]
-        given[parameters.rest] = walk.new_list(rest)
-    if not walk.dialect.passes_receiver and function.routine.role is not Role.UNBOUND:
-        given["arguments"] = walk.new_list(args)
-    if parameters.other_keywords:
-        others = walk.new_fields({name: x for name, x in keywords.items() if name not in given})
-        others.is_loose = is_open
-        given[parameters.other_keywords] = others
-    return given

@@ -1,20 +1,20 @@
 """Following loops. One over known entries is unrolled; any other is followed until it settles."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 
 from sigil_hook_cli.guard.languages.library import tree
 from sigil_hook_cli.guard.languages.library.expressions import assign, split
 from sigil_hook_cli.guard.languages.library.memory import Looping
-from sigil_hook_cli.guard.languages.library.tree import Ending
+from sigil_hook_cli.guard.languages.library.tree import JumpKind
 from sigil_hook_cli.guard.languages.library.values import (
-    Fields,
-    Frame,
-    Items,
+    Entries,
+    Locals,
     More,
     Value,
     bare,
     births,
     derived,
+    is_newer,
 )
 from sigil_hook_cli.guard.languages.library.walk import Walk
 from sigil_hook_cli.guard.model.loops import Round, repeat
@@ -58,7 +58,7 @@ def follow_while(walk: Walk, node: tree.While) -> None:
         return Round(body(tested.again), tested.left)
 
     end = walk.after(_repeat(walk, walk.environment.state, one_round), node.otherwise)
-    flow.resume(flow.join(end, flow.land(mark, (Ending.BREAK, None))))
+    flow.resume(flow.join(end, flow.land(mark, (JumpKind.BREAK, None))))
 
 
 def follow_for_each(walk: Walk, node: tree.ForEach) -> None:
@@ -71,7 +71,7 @@ def follow_for_each(walk: Walk, node: tree.ForEach) -> None:
             return _one_round(walk, start, node.body, node.label)
 
         if node.is_scoped:
-            return walk.inside(Frame(walk.frame, {}, is_block=True), follow)
+            return walk.inside(Locals(walk.frame, {}, is_block=True), follow)
         return follow()
 
     def loop() -> None:
@@ -81,7 +81,7 @@ def follow_for_each(walk: Walk, node: tree.ForEach) -> None:
         flow.resume(over(walk, entries, visit))
 
     end = walk.after(flow.each_way(loop), node.otherwise)
-    flow.resume(flow.join(end, flow.land(mark, (Ending.BREAK, None))))
+    flow.resume(flow.join(end, flow.land(mark, (JumpKind.BREAK, None))))
 
 
 def over(
@@ -114,10 +114,10 @@ def narrowed(walk: Walk, entry: Value) -> Value:
     """Return an entry of a listing that a condition filters: some of the folder, not all."""
     if isinstance(entry, More):
         return More(narrowed(walk, entry.value))
-    if isinstance(entry, Items) and entry.is_fixed:
-        return Items(tuple(narrowed(walk, each) for each in entry.first), is_fixed=True)
-    if isinstance(entry, Items) and entry.first == (More(STAR),):
-        return Items((More(SOME_NAMES),))
+    if isinstance(entry, Entries) and entry.is_fixed:
+        return Entries(tuple(narrowed(walk, each) for each in entry.first), is_fixed=True)
+    if isinstance(entry, Entries) and entry.first == (More(STAR),):
+        return Entries((More(SOME_NAMES),))
     if isinstance(entry, str) and entry.rpartition("/")[2] in (STAR, ANY_DEPTH):
         folder = entry + "/" if entry.endswith(ANY_DEPTH) else entry[:-1]
         return derived(folder + SOME_NAMES, entry)
@@ -133,7 +133,7 @@ def _is_kind_test(test: object) -> bool:
 
 def _is_listing(entry: Value) -> bool:
     value = bare(entry)
-    if isinstance(value, Items):
+    if isinstance(value, Entries):
         return value.is_fixed and any(map(_is_listing, value.first))
     return isinstance(value, str) and value.endswith(STAR)
 
@@ -164,7 +164,7 @@ def _settled(walk: Walk, entry: Value) -> Value:
 def _one_round(walk: Walk, state: State | None, body: tree.Body, label: str | None) -> State | None:
     mark = len(walk.flow.jumps)
     end = walk.after(state, body)
-    again = walk.flow.land(mark, (Ending.CONTINUE, None), (Ending.CONTINUE, label))
+    again = walk.flow.land(mark, (JumpKind.CONTINUE, None), (JumpKind.CONTINUE, label))
     return walk.flow.join(end, again)
 
 
@@ -182,12 +182,8 @@ def _any_number(
 def _repeat(walk: Walk, state: State, one_round: Callable[[], Round]) -> State | None:
     born = next(births)
 
-    def is_local(key: Hashable) -> bool:
-        holder = key[0] if isinstance(key, tuple) else key
-        return isinstance(holder, Frame | Fields | Items) and holder.born > born
-
     walk.environment.state = state
     walk.memory.loops.append(Looping(born, state.share, is_open=True))
-    end = repeat(walk.environment, one_round, is_local)
+    end = repeat(walk.environment, one_round, lambda key: is_newer(key, born))
     walk.memory.loops.pop()
     return end

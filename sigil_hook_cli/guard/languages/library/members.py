@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 
 from sigil_hook_cli.guard.languages.library.functions import (
-    Keywords,
     bound,
     escape,
     hand_on,
     invoke,
 )
 from sigil_hook_cli.guard.languages.library.operators import inherits_variables, is_environment
-from sigil_hook_cli.guard.languages.library.tree import Ending, Role
+from sigil_hook_cli.guard.languages.library.passing import Keywords
+from sigil_hook_cli.guard.languages.library.tree import JumpKind, Role
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
     Constant,
     Database,
+    Entries,
     External,
     Fields,
-    Items,
     Loose,
     More,
     OpenFile,
@@ -35,10 +35,11 @@ from sigil_hook_cli.guard.model.state import UNSET
 from sigil_hook_cli.guard.model.text import DOWNLOAD, SOME, UNKNOWN, is_exact
 
 _MAX_NAME = 200
+_ON_EVERY_OBJECT = ("hasOwnProperty", "toString", "valueOf", "__proto__")
 _RECEIVERS: dict[type, str] = {
     str: "<text>.",
     Loose: "<text>.",
-    Items: "<list>.",
+    Entries: "<list>.",
     Closure: "<function>.",
     Fields: "<fields>.",
     OpenFile: "<file>.",
@@ -101,7 +102,7 @@ def member(walk: Walk, owner: Value, key: Value, *, is_item: bool) -> Value:
         return external(walk, f"{owner.dotted[-_MAX_NAME:]}.{name}") if name else UNKNOWN
     if isinstance(owner, Fields):
         return _own_member(walk, owner, key, is_item=is_item)
-    if isinstance(owner, Items) and (is_item or name is None or isinstance(key, Constant)):
+    if isinstance(owner, Entries) and (is_item or name is None or isinstance(key, Constant)):
         value = walk.memory.entry(walk.memory.entries(owner), integer(key))
         return walk.dialect.missing if value is None else value
     if name and not is_item and (action := walk.dialect.attributes.get(name)):
@@ -125,9 +126,9 @@ def _own_member(walk: Walk, owner: Fields, key: Value, *, is_item: bool) -> Valu
         is_error = walk.dialect.missing == UNKNOWN and value is None
         is_set_first = owner.sort is Sort.INSTANCE and owner.is_shared
         if (is_error or is_set_first) and not walk.environment.has_guessed:
-            walk.flow.jump(Ending.THROW)
+            walk.flow.jump(JumpKind.THROW)
     if value is None:
-        return walk.dialect.missing
+        return UNKNOWN if name in _ON_EVERY_OBJECT else walk.dialect.missing
     if not isinstance(value, Closure) or is_item:
         return value
     if walk.dialect.passes_receiver and name in owner.bound:
@@ -149,7 +150,7 @@ def set_member(walk: Walk, owner: Value, key: Value, value: Value) -> None:
             walk.environment.bind(owner, name, value)
         if owner.is_shared:
             escape(walk, value)
-    elif isinstance(owner, Items):
+    elif isinstance(owner, Entries):
         _set_entry(walk, owner, integer(key), value)
     else:
         if isinstance(owner, Fields):
@@ -161,7 +162,7 @@ def set_member(walk: Walk, owner: Value, key: Value, value: Value) -> None:
         escape(walk, value)
 
 
-def _set_entry(walk: Walk, items: Items, index: int | None, value: Value) -> None:
+def _set_entry(walk: Walk, items: Entries, index: int | None, value: Value) -> None:
     entries = list(walk.memory.entries(items))
     is_certain = not any(isinstance(entry, More) for entry in entries)
     if index is not None and is_certain and -len(entries) <= index < len(entries):
@@ -174,7 +175,7 @@ def _set_entry(walk: Walk, items: Items, index: int | None, value: Value) -> Non
     walk.memory.loosen(items)
     if value is not UNSET:
         walk.memory.extend(
-            items, walk.memory.entries(value) if isinstance(value, Items) else [value]
+            items, walk.memory.entries(value) if isinstance(value, Entries) else [value]
         )
 
 
@@ -186,14 +187,15 @@ def call_method(
         owner.sort is not Sort.PLAIN
         or (not walk.dialect.passes_receiver and name in (*owner.given, *owner.bound))
     )
+    calls = walk.dialect.calls
     if isinstance(owner, External) and name:
-        callee = external(walk, f"{owner.dotted[-_MAX_NAME:]}.{name}")
-        return invoke(walk, callee, args, keywords)
+        dotted = f"{owner.dotted[-_MAX_NAME:]}.{name}"
+        if f"<any>.{name}" not in calls or walk.dialect.action(dotted):
+            return invoke(walk, external(walk, dotted), args, keywords)
     if is_own or name is None or isinstance(key, Constant):
         callee = member(walk, owner, key, is_item=False)
         if callee != UNKNOWN and not is_nothing(callee):
             return invoke(walk, callee, args, keywords)
-    calls = walk.dialect.calls
     method = calls.get(f"{_RECEIVERS.get(type(owner))}{name}") or calls.get(f"<any>.{name}")
     if method:
         result = method(LibraryCall(walk, (owner, *args), keywords))

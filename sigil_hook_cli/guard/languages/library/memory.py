@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sigil_hook_cli.guard.languages.library.tree import Home
 from sigil_hook_cli.guard.languages.library.values import (
+    Entries,
     Fields,
-    Frame,
-    Items,
+    Locals,
     Loose,
     More,
     Value,
@@ -55,7 +55,7 @@ class Memory:
         options = list(dict.fromkeys(values))
         return self.found(self._environment.choose(options, LOST)) if options else UNKNOWN
 
-    def home(self, frame: Frame, name: str, home: Home) -> Frame:
+    def home(self, frame: Locals, name: str, home: Home) -> Locals:
         """Return the frame in which an assignment binds `name`."""
         if home is Home.BLOCK:
             return frame
@@ -67,12 +67,12 @@ class Memory:
             frame = frame.outer
         return frame
 
-    def new_list(self, entries: Iterable[Value], *, is_fixed: bool = False) -> Items:
+    def new_list(self, entries: Iterable[Value], *, is_fixed: bool = False) -> Entries:
         first = tuple(entries)
         self._budget.spend(len(first) // 8)
         if len(first) > _MAX_ENTRIES:
             first = tuple(More(value) for value in dict.fromkeys(map(bare, first)))
-        return Items(first, is_fixed=is_fixed)
+        return Entries(first, is_fixed=is_fixed)
 
     def entries(self, value: Value) -> tuple[Value, ...]:
         """Return what a loop over `value` gets. Each entry is a value, or a `More`."""
@@ -85,7 +85,7 @@ class Memory:
             )
         if isinstance(value, Loose) and is_known(value):  # a file, or a program's output
             return tuple(More(Loose(line)) for line in value.splitlines() or [UNKNOWN])
-        if not isinstance(value, Items):
+        if not isinstance(value, Entries):
             return (More(unknown_from(value)),)
         entries = (*self._in_order(value), *map(More, value.extras))
         self._budget.spend(len(entries) // 16)
@@ -106,7 +106,7 @@ class Memory:
                 return self.choose(loosened(bare(each)) for each in entries[at:])
         return entries[index] if index < len(entries) else None
 
-    def extend(self, items: Items, entries: Sequence[Value]) -> None:
+    def extend(self, items: Entries, entries: Sequence[Value]) -> None:
         """Add entries. What a loop may add is noted once, not as every possible selection."""
         if (
             items.extras
@@ -118,15 +118,15 @@ class Memory:
         else:
             self._environment.put(items, (*before, *entries))
 
-    def replace(self, items: Items, entries: Sequence[Value]) -> None:
+    def replace(self, items: Entries, entries: Sequence[Value]) -> None:
         if items.extras or items.is_loose or self._may_repeat(items):
             self.loosen(items)
             self._add_extras(items, entries)
         else:
             self._environment.put(items, tuple(entries))
 
-    def loosen(self, container: Items | Fields) -> None:
-        if not container.is_loose and not (isinstance(container, Items) and container.is_fixed):
+    def loosen(self, container: Entries | Fields) -> None:
+        if not container.is_loose and not (isinstance(container, Entries) and container.is_fixed):
             container.is_loose = True
             self._note(container, "loose")
 
@@ -141,10 +141,10 @@ class Memory:
         names = dict.fromkeys((*fields.given, *sorted(fields.bound)))
         return [name for name in names if name[:1] != "<" and self.lookup(fields, name) is not None]
 
-    def all_held(self, holder: Items | Scope) -> list[Value]:
+    def all_held(self, holder: Entries | Scope) -> list[Value]:
         """Return whatever a list, an object or a frame may hold on any way that gets here."""
         state = self._environment.state
-        if isinstance(holder, Items):
+        if isinstance(holder, Entries):
             versions = [each for each in values_in(state.get(holder)) if isinstance(each, tuple)]
             held = [bare(entry) for each in (holder.first, *versions) for entry in each]
             held += holder.extras
@@ -155,22 +155,22 @@ class Memory:
         self._budget.spend(len(held) // 8)
         return held
 
-    def _in_order(self, items: Items) -> tuple[Value, ...]:
+    def _in_order(self, items: Entries) -> tuple[Value, ...]:
         changed = self.found(self._environment.get(items))
         if changed is None:
             return items.first
         return changed if isinstance(changed, tuple) else (More(UNKNOWN),)
 
-    def _may_repeat(self, items: Items) -> bool:
+    def _may_repeat(self, items: Entries) -> bool:
         share = self._environment.state.share
         around = (loop for loop in self.loops if loop.born > items.born)
         return any(loop.is_open or share < loop.share for loop in around)
 
-    def _add_extras(self, items: Items, entries: Sequence[Value]) -> None:
+    def _add_extras(self, items: Entries, entries: Sequence[Value]) -> None:
         items.extras.update(dict.fromkeys(map(bare, entries)))
         self._note(items, "extras")
 
-    def _note(self, container: Items | Fields, note: str) -> None:
+    def _note(self, container: Entries | Fields, note: str) -> None:
         """Show a note in the state, so that a loop is followed once more."""
         if any(loop.is_open and loop.born > container.born for loop in self.loops):
             self._environment.put((container, f"<{note}>"), True)

@@ -4,15 +4,16 @@ import operator
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 from sigil_hook_cli.guard.languages.library.values import (
     FALSE,
     TRUE,
     Closure,
     Constant,
+    Entries,
     External,
     Fields,
-    Items,
     Loose,
     More,
     Sort,
@@ -36,14 +37,14 @@ def truth(walk: Walk, value: Value) -> bool | None:
         return bool(value.value)
     if type(value) is str:
         return bool(value) if is_exact(value) else None
-    if isinstance(value, Items | Fields) and walk.dialect.empty_is_false:
+    if isinstance(value, Entries | Fields) and walk.dialect.empty_is_false:
         if isinstance(value, Fields) and value.sort is not Sort.PLAIN:
             return None
         entries = walk.memory.entries(value)
         return (
             None if entries and all(isinstance(each, More) for each in entries) else bool(entries)
         )
-    return True if isinstance(value, Items | Fields | Closure) else None
+    return True if isinstance(value, Entries | Fields | Closure) else None
 
 
 def nullness(value: Value) -> bool | None:
@@ -52,7 +53,7 @@ def nullness(value: Value) -> bool | None:
         return value.value is None
     if isinstance(value, str):
         return None if value in (UNKNOWN, DOWNLOAD, SOME) else False
-    return False if isinstance(value, Items | Fields | Closure) else None
+    return False if isinstance(value, Entries | Fields | Closure) else None
 
 
 def as_value(holds: bool | None) -> Value:
@@ -78,7 +79,7 @@ def contains(walk: Walk, whole: Value, part: Value) -> bool | None:
     if isinstance(whole, Fields) and whole.sort is Sort.PLAIN and not whole.is_loose:
         is_decided = is_sure(part) and not inherits_variables(whole)
         return walk.memory.field(whole, text_of(part)) is not None if is_decided else None
-    if not isinstance(whole, Items):
+    if not isinstance(whole, Entries):
         return None
     answers = set()
     for entry in walk.memory.entries(whole):
@@ -99,9 +100,10 @@ def is_environment(walk: Walk, value: Value) -> bool:
 
 
 def concatenate(walk: Walk, parts: Sequence[Value]) -> str:
-    text = "".join(map(text_of, parts))
+    texts = [text_of(part) for part in parts]
+    text = "".join(texts)
     walk.flow.spend(len(text) // 1024)
-    return derived(text, *parts)
+    return derived(text, *texts)
 
 
 def join_paths(parts: Sequence[Value]) -> str:
@@ -110,13 +112,27 @@ def join_paths(parts: Sequence[Value]) -> str:
 
 
 def _add(walk: Walk, operands: Sequence[Value]) -> Value:
-    if any(isinstance(each, Items) for each in operands) and walk.dialect.empty_is_false:
+    if any(isinstance(each, Entries) for each in operands) and walk.dialect.empty_is_false:
         return walk.new_list([entry for each in operands for entry in walk.memory.entries(each)])
     if all(map(_is_number, operands)):
-        return SOME
+        return _calculated(walk, operator.add, operands)
     if all(_is_number(each) or each == UNKNOWN for each in operands):
         return UNKNOWN
     return concatenate(walk, operands)
+
+
+def _calculated(
+    walk: Walk, calculate: Callable[[float, float], float], operands: Sequence[Value]
+) -> Value:
+    """Return the result of arithmetic. In a loop it is only some number, so that loops settle."""
+    known = [x.value for x in operands if isinstance(x, Constant) and x.value is not None]
+    if walk.memory.loops or len(known) < len(operands):
+        return SOME
+    return number(reduce(calculate, known))
+
+
+def _subtract(walk: Walk, operands: Sequence[Value]) -> Value:
+    return _calculated(walk, operator.sub, operands) if any(map(_is_number, operands)) else None
 
 
 def _is_number(value: Value) -> bool:
@@ -131,7 +147,7 @@ def _percent(walk: Walk, operands: Sequence[Value]) -> Value:
     template, given = operands
     if _is_number(template):
         return SOME
-    entries = walk.memory.entries(given) if isinstance(given, Items) else (given,)
+    entries = walk.memory.entries(given) if isinstance(given, Entries) else (given,)
     values = iter(entries)
 
     def fill(field: re.Match[str]) -> str:
@@ -174,7 +190,7 @@ def _negate(walk: Walk, operands: Sequence[Value]) -> Value:
 
 def _multiply(walk: Walk, operands: Sequence[Value]) -> Value:
     for each in operands:
-        if isinstance(each, Items):
+        if isinstance(each, Entries):
             return walk.new_list(More(bare(entry)) for entry in walk.memory.entries(each))
     return SOME if all(map(_is_number, operands)) else UNKNOWN
 
@@ -194,6 +210,7 @@ def _compare(name: str, left: Value, right: Value) -> Value:
 
 _OPERATORS: dict[str, Callable[[Walk, Sequence[Value]], Value]] = {
     "+": _add,
+    "-": _subtract,
     "/": _divide,
     "%": _percent,
     "*": _multiply,

@@ -6,7 +6,7 @@ import re
 from sigil_hook_cli.guard.languages.library.members import variable
 from sigil_hook_cli.guard.languages.library.operators import join_paths
 from sigil_hook_cli.guard.languages.library.values import (
-    Items,
+    Entries,
     Loose,
     More,
     Value,
@@ -136,9 +136,9 @@ def paths_in_folder(call: LibraryCall) -> Value:
 
 
 def walk_folder(call: LibraryCall) -> Value:
-    names = Items((More(STAR),))
+    names = Entries((More(STAR),))
     below = join_paths([call.arg(0, "top"), ANY_DEPTH])
-    return call.walk.new_list([More(Items((below, names, names), is_fixed=True))])
+    return call.walk.new_list([More(Entries((below, names, names), is_fixed=True))])
 
 
 def pattern(text: str) -> str:
@@ -149,7 +149,7 @@ def pattern(text: str) -> str:
 
 def matching(call: LibraryCall) -> Value:
     given = call.arg(0, "pathname")
-    entries = call.walk.memory.entries(given) if isinstance(given, Items) else (given,)
+    entries = call.walk.memory.entries(given) if isinstance(given, Entries) else (given,)
     return call.walk.new_list(More(Loose(pattern(text_of(bare(each))))) for each in entries)
 
 

@@ -12,13 +12,13 @@ from sigil_hook_cli.guard.languages.library.operators import (
     is_environment,
     truth,
 )
-from sigil_hook_cli.guard.languages.library.tree import Ending
+from sigil_hook_cli.guard.languages.library.tree import JumpKind
 from sigil_hook_cli.guard.languages.library.values import (
     NOTHING,
     TRUE,
     Database,
+    Entries,
     Fields,
-    Items,
     Loose,
     OpenFile,
     Value,
@@ -81,7 +81,7 @@ def _wants_shell(call: LibraryCall) -> bool | None:
 def start(call: LibraryCall) -> Value:
     """Start shell code, or a list of a program and its arguments."""
     command = call.arg(0, _COMMAND)
-    if not isinstance(command, Items):
+    if not isinstance(command, Entries):
         return _script(call, text_of(command))
     words = call.walk.memory.entries(command)
     if words and _wants_shell(call) is not False:
@@ -95,7 +95,7 @@ def start_for_status(call: LibraryCall) -> None:
 
 def start_with_list(call: LibraryCall) -> Value:
     """Start a program, whose arguments follow it in a list."""
-    if not isinstance(call.arg(1), Items):
+    if not isinstance(call.arg(1), Entries):
         return start(call)
     words = (call.arg(0), *call.entries(1))
     if _wants_shell(call) is False:
@@ -111,7 +111,7 @@ def start_words(call: LibraryCall) -> Value:
 
 def replace_process(call: LibraryCall) -> None:
     """Start a program whose arguments begin with a name for itself, listed or not."""
-    is_listed = isinstance(call.arg(1, "argv args"), Items)
+    is_listed = isinstance(call.arg(1, "argv args"), Entries)
     words = call.entries(1, "argv args") if is_listed else call.args[1:]
     options = {"env": call.given(2, "env")} if is_listed else {}
     _program(call._replace(keywords=options), (call.arg(0, "path file"), *words[1:]))
@@ -122,7 +122,7 @@ def spawn_process(call: LibraryCall) -> None:
 
 
 def leave(call: LibraryCall) -> None:
-    call.walk.flow.jump(Ending.THROW)
+    call.walk.flow.jump(JumpKind.THROW)
 
 
 def show(call: LibraryCall) -> None:
@@ -151,7 +151,7 @@ def evaluate(call: LibraryCall) -> None:
         walk.file = file
         return end or start  # it may be a function's body, or run in variables of its own
 
-    walk.environment.state = walk.flow.once(follow)
+    walk.environment.state = walk.flow.once((evaluate, code), follow)
 
 
 def expose_variables(call: LibraryCall) -> None:

@@ -4,12 +4,12 @@ from sigil_hook_cli.guard.languages.library import tree
 from sigil_hook_cli.guard.languages.library.expressions import split
 from sigil_hook_cli.guard.languages.library.functions import escape
 from sigil_hook_cli.guard.languages.library.iteration import follow_for_each, follow_while
-from sigil_hook_cli.guard.languages.library.tree import Ending
-from sigil_hook_cli.guard.languages.library.values import Frame
+from sigil_hook_cli.guard.languages.library.tree import JumpKind
+from sigil_hook_cli.guard.languages.library.values import Locals
 from sigil_hook_cli.guard.languages.library.walk import Handlers, Walk
 from sigil_hook_cli.guard.model.state import State
 
-_THROW = (Ending.THROW, None)
+_THROW = (JumpKind.THROW, None)
 
 
 def _may_throw(walk: Walk, expression: tree.Expression | None) -> None:
@@ -34,7 +34,7 @@ def _jump(walk: Walk, node: tree.Jump) -> None:
     def leave() -> None:
         if node.value is not None:
             value = walk.value(node.value)
-            if node.ending is Ending.RETURN:
+            if node.ending is JumpKind.RETURN:
                 walk.flow.give(value)
             else:
                 escape(walk, value)
@@ -80,7 +80,7 @@ def _switch(walk: Walk, node: tree.Switch) -> None:
         state = walk.after(flow.join(state, starts.get(at, unmatched)), body)
     if len(starts) == len(node.cases):
         state = flow.join(state, unmatched)
-    flow.resume(flow.join(state, flow.land(mark, (Ending.BREAK, None))))
+    flow.resume(flow.join(state, flow.land(mark, (JumpKind.BREAK, None))))
 
 
 def _try(walk: Walk, node: tree.Try) -> None:
@@ -133,9 +133,9 @@ def _finish_jumps(walk: Walk, mark: int, finalizer: tree.Body) -> None:
 
 def _scoped(walk: Walk, node: tree.Scoped) -> None:
     flow, mark, start = walk.flow, len(walk.flow.jumps), walk.environment.state
-    end = walk.inside(Frame(walk.frame, {}, is_block=True), lambda: walk.after(start, node.body))
+    end = walk.inside(Locals(walk.frame, {}, is_block=True), lambda: walk.after(start, node.body))
     if node.label:
-        end = flow.join(end, flow.land(mark, (Ending.BREAK, node.label)))
+        end = flow.join(end, flow.land(mark, (JumpKind.BREAK, node.label)))
     flow.resume(end)
 
 

@@ -32,7 +32,7 @@ class Role(Enum):
     GETTER = auto()
 
 
-class Ending(Enum):
+class JumpKind(Enum):
     BREAK = auto()
     CONTINUE = auto()
     RETURN = auto()
@@ -147,7 +147,7 @@ class Routine:
     ) -> None:
         self.parameters = parameters
         self.role = role
-        self.is_lazy = is_lazy  # its caller goes on even if it never returns
+        self.is_lazy = is_lazy  # its caller need not wait for it
         self.yields = False  # known once the body is translated
         self._translate = translate
 
@@ -185,7 +185,7 @@ class Do(NamedTuple):
 
 class Jump(NamedTuple):
     line: int
-    ending: Ending
+    ending: JumpKind
     value: Expression | None = None
     label: str | None = None
 

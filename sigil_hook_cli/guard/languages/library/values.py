@@ -27,7 +27,7 @@ class Loose(str):
 
 @dataclass(frozen=True, slots=True)
 class Constant:
-    """A number, a truth value or nothing. A number that was calculated is SOME instead."""
+    """A number, a truth value or nothing. A number that is not known is SOME instead."""
 
     value: float | None
     spelling: str
@@ -68,24 +68,24 @@ class Database:
     is_scratch: bool
 
 
-class Frame(Scope):
+class Locals(Scope):
     """The variables of a module, a call, a class's body or a block."""
 
     __slots__ = ("born", "function", "is_captured", "is_class", "outer", "yielded")
 
     def __init__(
-        self, outer: "Frame | None", given: Mapping[str, Value], *, is_block: bool = False
+        self, outer: "Locals | None", given: Mapping[str, Value], *, is_block: bool = False
     ) -> None:
         super().__init__(outer, given)
         self.outer = outer
         self.born = next(births)
-        self.function: Frame = outer.function if outer and is_block else self
+        self.function: Locals = outer.function if outer and is_block else self
         self.is_class = False
         self.is_captured = False  # a function may use its variables after it has ended
-        self.yielded: Items | None = None
+        self.yielded: Entries | None = None
 
 
-class Items:
+class Entries:
     """A list, a tuple or a set. Its notes only ever grow, and hold for every way."""
 
     __slots__ = ("born", "extras", "first", "is_fixed", "is_loose", "is_shared")
@@ -124,7 +124,7 @@ class Fields(Scope):
 @dataclass(frozen=True, slots=True)
 class Closure:
     routine: Routine
-    frame: Frame
+    frame: Locals
     defaults: tuple[tuple[str, Value], ...] = ()
     receiver: Value = None
 
@@ -136,6 +136,12 @@ class Partial:
     callee: Value
     args: tuple[Value, ...]
     keywords: tuple[tuple[str, Value], ...]
+
+
+def is_newer(key: Hashable, born: int) -> bool:
+    """Return whether a key of the state belongs to something that was made after `born`."""
+    holder = key[0] if isinstance(key, tuple) else key
+    return isinstance(holder, Locals | Fields | Entries) and holder.born > born
 
 
 def number(value: float) -> Value:

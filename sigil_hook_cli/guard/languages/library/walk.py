@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.guard.languages.library.flow import Flow
@@ -19,9 +19,9 @@ from sigil_hook_cli.guard.languages.library.tree import (
 )
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
+    Entries,
     Fields,
-    Frame,
-    Items,
+    Locals,
     OpenFile,
     Sort,
     Value,
@@ -79,7 +79,7 @@ class Walk:
         self.flow = Flow(trace)
         self.memory = Memory(trace)
         self.file = file
-        self.frame = Frame(None, {})
+        self.frame = Locals(None, {})
         self.library = Fields({})  # what is known of the library's own variables, by dotted name
         self.output = UNKNOWN
         self.tables_made: dict[str, set[str]] = {}  # in each database
@@ -93,7 +93,7 @@ class Walk:
         self.uncalled: dict[Routine, Closure] = {}
         self.calls_unknown = False  # it has called a value that may be any of its functions
         self.later: dict[tuple[Value, tuple[Value, ...] | None], None] = {}  # with arguments
-        self.is_early = False  # in a callback, which may really run only later
+        self.callbacks: list[Value] = []  # being followed now, though they may run only later
         self.program: Body = ()
         self._handlers = handlers
 
@@ -117,32 +117,46 @@ class Walk:
         """Follow `body` from `state`. Return the state after it, if a way gets there."""
         return self.flow.attempt(state, lambda: self.follow(body)) if body else state
 
+    def is_strained(self) -> bool:
+        """Return whether the work has outgrown the code's length, so that it must be coarser."""
+        return self.run.process.trace.budget.strain() > 0
+
     def at_line(self, line: int) -> None:
         if self.file and line:
             self.run.process.origin = Origin(self.file, line)
 
-    def inside(self, frame: Frame, work: Callable[[], State | None]) -> State | None:
+    def inside(self, frame: Locals, work: Callable[[], State | None]) -> State | None:
         """Follow `work` in a new frame, and forget the frame's variables afterwards."""
-        outer, self.frame = self.frame, frame
+        outer, self.frame, jumps = self.frame, frame, self.flow.jumps
+        mark = len(jumps)
         try:
             end = work()
         finally:
             self.frame = outer
-        if end and frame.bound and not frame.is_captured:
-            return self.environment.leave(frame, end)
-        return end
+        if not frame.bound or frame.is_captured:
+            return end
+        leave = partial(self.environment.leave, frame)
+        self.flow.spend((len(jumps) - mark) // 4)
+        jumps[mark:] = [(destination, leave(state)) for destination, state in jumps[mark:]]
+        return end and leave(end)
+
+    def follow_once(self, frame: Locals, body: Body) -> State | None:
+        """Follow a block that is part of an expression, in its own frame."""
+        start = self.environment.state
+        return self.flow.once(frame, lambda: self.inside(frame, lambda: self.after(start, body)))
 
     def add_to(self, file: OpenFile, text: str) -> None:
         self.run.process.remember(file.path, text, appends=True)
 
-    def new_list(self, entries: Iterable[Value], *, is_fixed: bool = False) -> Items:
+    def new_list(self, entries: Iterable[Value], *, is_fixed: bool = False) -> Entries:
         made = self.memory.new_list(entries, is_fixed=is_fixed)
-        return self.flow.once(lambda: made)  # so that it is the same list on each later way
+        # It must be the same list on each later way through the statement.
+        return self.flow.once((Entries, made.first, is_fixed), lambda: made)
 
     def new_fields(
         self, given: Mapping[str, Value], sort: Sort = Sort.PLAIN, parent: Fields | None = None
     ) -> Fields:
-        return self.flow.once(lambda: Fields(given, sort, parent))
+        return self.flow.once((sort, parent, *given.items()), lambda: Fields(given, sort, parent))
 
 
 class LibraryCall(NamedTuple):

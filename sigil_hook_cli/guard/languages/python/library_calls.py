@@ -10,9 +10,9 @@ from sigil_hook_cli.guard.languages.library.functions import escape
 from sigil_hook_cli.guard.languages.library.members import member
 from sigil_hook_cli.guard.languages.library.operators import operate
 from sigil_hook_cli.guard.languages.library.values import (
+    Entries,
     External,
     Fields,
-    Items,
     Value,
     unknown_from,
 )
@@ -50,7 +50,7 @@ def _get_attribute(call: LibraryCall) -> Value:
 
 
 def _add_in_place(call: LibraryCall) -> Value:
-    if isinstance(items := call.arg(0), Items) and not items.is_fixed:
+    if isinstance(items := call.arg(0), Entries) and not items.is_fixed:
         collections.extend(call)
         return items
     return operate(call.walk, "+", call.args)
@@ -60,7 +60,7 @@ def _merge(call: LibraryCall) -> Value:
     if isinstance(call.arg(1), Fields):
         merged = collections.new_dictionary(call.with_args(call.arg(0)))
         return collections.update_fields(call.with_args(merged, call.arg(1)))
-    if isinstance(call.arg(0), Items):
+    if isinstance(call.arg(0), Entries):
         return collections.reordered(call.with_args(collections.concatenate_lists(call)))
     escape(call.walk, *call.args)
     return UNKNOWN
@@ -113,9 +113,10 @@ _FUNCTIONS = by_name(
         files.move: "shutil.move os.rename os.renames os.replace",
         files.permit: "os.chmod os.chown shutil.chown",
         files.make_folder: "os.mkdir os.makedirs",
-        files.change_folder: "os.chdir",
+        files.change_folder: "os.chdir contextlib.chdir",
         files.fetch: """*.urlopen requests.get requests.post requests.put requests.patch
             requests.delete httpx.get httpx.post httpx.put httpx.patch httpx.delete""",
+        lambda call: External("requests"): "requests.Session httpx.Client httpx.AsyncClient",
         files.fetch_after_method: "requests.request httpx.request",
         files.fetch_to_file: "*.urlretrieve",
         processes.start: """os.popen subprocess.run subprocess.Popen subprocess.check_output

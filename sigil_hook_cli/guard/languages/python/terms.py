@@ -15,7 +15,7 @@ from sigil_hook_cli.guard.languages.library.tree import (
 from sigil_hook_cli.guard.languages.library.values import NOTHING, Constant, Loose, Value, number
 from sigil_hook_cli.guard.model.text import UNKNOWN
 
-_OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.Mult: "*"}
+_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Div: "/", ast.Mod: "%", ast.Mult: "*"}
 _COMPARISONS = {
     ast.Eq: "==",
     ast.Is: "==",
@@ -165,7 +165,7 @@ def _in_block(target: Expression) -> Expression:
 
 
 def _returning(body: ast.expr) -> Callable[[], tree.Body]:
-    return lambda: [tree.Jump(0, tree.Ending.RETURN, PythonTerms().term(body))]
+    return lambda: [tree.Jump(0, tree.JumpKind.RETURN, PythonTerms().term(body))]
 
 
 def _constant(value: object) -> Value:

@@ -10,9 +10,9 @@ from sigil_hook_cli.guard.languages.library.tree import (
     ANYTHING,
     Assign,
     Do,
-    Ending,
     Expression,
     Home,
+    JumpKind,
     Literal,
     Operation,
     Role,
@@ -83,12 +83,14 @@ class _PythonStatements(PythonTerms):
             case ast.Match():
                 return self._match(node)
             case ast.Return(value=value):
-                return [tree.Jump(line, Ending.RETURN, self.term(value))]
+                return [tree.Jump(line, JumpKind.RETURN, self.term(value))]
             case ast.Raise(exc=error):
-                return [tree.Jump(line, Ending.THROW, self.term(error))]
+                return [tree.Jump(line, JumpKind.THROW, self.term(error))]
             case ast.Break() | ast.Continue():
                 return [
-                    tree.Jump(line, Ending.BREAK if type(node) is ast.Break else Ending.CONTINUE)
+                    tree.Jump(
+                        line, JumpKind.BREAK if type(node) is ast.Break else JumpKind.CONTINUE
+                    )
                 ]
             case ast.Assert(test=test, msg=message):  # with -O it stops nothing
                 return [tree.If(line, self.term(test), (), [Do(line, self.term(message))])]
@@ -192,6 +194,10 @@ class _PythonStatements(PythonTerms):
                 value = Assign(self.term(item.optional_vars), value)
             entries.append(Do(node.lineno, value))
         body = self.block(node.body)
+        if any(_last_name(item.context_expr) == "chdir" for item in node.items):
+            before = self.name(f"<folder {node.lineno}>")
+            entries.insert(0, Do(node.lineno, Assign(before, builtin("os.getcwd"))))
+            body = [tree.Try(node.lineno, body, None, (), [Do(0, builtin("os.chdir", before))])]
         catches = any(_CATCHES.search(_last_name(item.context_expr)) for item in node.items)
         if catches or isinstance(node.body[-1], ast.Raise):
             return [*entries, tree.Try(node.lineno, body, handler=())]
