@@ -17,7 +17,7 @@ MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 DEFAULT_HOST = "claude-code"
 PROGRAM_HOST = "agent-hooks"  # `check` and the Python API, where a program calls us itself
 READY = b"+"  # a resident's greeting; nothing is sent to one that has not given it
-BUSY = "busy"  # a resident's reply to a call that it has not judged, and leaves to a child
+BUSY = ("busy",)  # a resident's reply to a call that it has not judged, and leaves to a child
 ALLOW, DENY = "allow", "deny"
 
 # These choose the default folders, so each set of values has a resident of its own.

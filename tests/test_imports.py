@@ -7,8 +7,6 @@ import pytest
 
 from tests.support.user import ROOT
 
-EXEMPT = ("sigil_hook_cli.guard",)
-
 
 def import_graph(root, package):
     """What each module imports, wherever it does so: in a function, or only for type checking."""
@@ -32,9 +30,6 @@ def imports_in(path, modules):
 
 def test_there_is_no_import_cycle():
     graph = import_graph(ROOT, "sigil_hook_cli")
-    for name in graph:
-        if name.startswith(EXEMPT):
-            graph[name] = {other for other in graph[name] if not other.startswith(EXEMPT)}
     graphlib.TopologicalSorter(graph).prepare()
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from sigil_hook_cli.calls.manifest import ToolClass
 from sigil_hook_cli.calls.spellings import JS_SPACES
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 
@@ -25,7 +26,7 @@ def gather(given: JsonObject, tool_class: ToolClass) -> list[str]:
     found = list(itertools.islice(_texts(given, tool_class), field.max_count + 1))
     if len(found) > field.max_count:
         message = f"{field.name} has more than {field.max_count:,} entries, which is the limit."
-        raise Denial("SIGIL_INPUT_OVERSIZE", message)
+        raise Denial(Code.INPUT_OVERSIZE, message)
     if field.role == "url":  # the tools' own descriptions write a link as `claude.ai/artifact/ID`
         found = [url if "://" in url else f"https://{url.strip(JS_SPACES)}" for url in found]
     return list(dict.fromkeys(found))

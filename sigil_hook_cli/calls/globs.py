@@ -8,6 +8,7 @@ character class or within braces. ripgrep gets each piece as one `--glob`.
 import re
 
 from sigil_hook_cli.calls.spellings import JS_SPACES
+from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 
 MAX_GLOBS = 256
@@ -78,4 +79,4 @@ def _unescaped(token: str) -> str:
 
 def _check_count(count: int) -> None:
     if count > MAX_GLOBS:
-        raise Denial("SIGIL_INPUT_OVERSIZE", f"glob stands for more than {MAX_GLOBS} globs.")
+        raise Denial(Code.INPUT_OVERSIZE, f"glob stands for more than {MAX_GLOBS} globs.")

@@ -8,9 +8,14 @@ import time
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.calls.manifest import FOLDER as MANIFESTS
+from sigil_hook_cli.guard.programs.table import MODULES
 from sigil_hook_cli.workers.watch import Watch
 
-FOR_THE_HOOK = ("guard.shell.machine", "formats.urls", "formats.commit")
+FOR_THE_HOOK = (
+    *("guard.languages.known", "guard.languages.shell.reader", "guard.languages.python.reader"),
+    *(f"guard.programs.{module}" for module in MODULES.split()),
+    *("formats.urls", "formats.commit"),
+)
 
 
 def settle_in(*modules: str) -> None:

@@ -10,5 +10,5 @@ def test_ordinary_work_is_not_blocked():
         code_for("Bash", {"command": case["command"]}, case.get("cwd", "/home/dev/project"))
         for case in map(json.loads, lines)
     ]
-    assert len(codes) - codes.count(None) <= 0.003 * len(codes)
-    assert codes.count("SIGIL_GUARD_UNREADABLE") <= 0.001 * len(codes)
+    # Two restore a whole folder, which could lose work.
+    assert [code for code in codes if code] == ["SIGIL_GUARD_DISCARD"] * 2

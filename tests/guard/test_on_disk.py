@@ -1,9 +1,12 @@
 """The guard with real files, settings and approvals."""
 
+import site
+import venv
+
 import pytest
 
 from sigil_hook_cli import wire
-from tests.support.user import code_of, hold_in
+from tests.support.user import ROOT, code_of, hold_in
 
 LOCAL = 'authority = "local"\n'
 SELF = "SIGIL_GUARD_SELF_PROTECTION"
@@ -97,3 +100,25 @@ def test_the_warrants_lists_apply_to_effects(user, command, code):
     lists = "file_write.blocked_paths: /srv/\nweb_fetch.blocked_domains: bad.example\n"
     user.use_warrant(BASH + lists)
     assert user.code(user.bash(command)) == code
+
+
+def test_the_operator_is_shown_every_violation_that_an_approval_releases(user):
+    denial = user.hook(user.bash("git push -f; echo {} > ~/.claude/settings.json"))
+    assert "git push" in denial and ".claude/settings.json" in denial
+    _, shown = user.approve(hold_in(denial))
+    assert "git.remote-history" in shown and "self-protection.file" in shown
+
+
+@pytest.mark.parametrize("is_ours_alone", [True, False])
+def test_our_environment_is_guarded_where_it_serves_nothing_else(user, tmp_path, is_ours_alone):
+    environment = tmp_path / "tools"
+    venv.create(environment, symlinks=True)
+    [packages] = environment.glob("lib/*/site-packages")
+    (packages / "ours.pth").write_text("\n".join([str(ROOT), *site.getsitepackages()]))
+    if is_ours_alone:
+        (environment / "pipx_metadata.json").write_text("{}")
+    hook = [environment / "bin/python", "-c", "from sigil_hook_cli.launcher import main; main()"]
+    for command in (f"echo x > {packages}/a.pth", f"{environment}/bin/pip install -U regex"):
+        denial = user.hook(user.bash(command), "--no-resident", hook=hook)
+        assert code_of(denial) == (SELF if is_ours_alone else None)
+    assert user.hook(user.bash(f"cat {packages}/ours.pth"), "--no-resident", hook=hook) is None

@@ -1,6 +1,5 @@
 """The reader beside the real bash and zsh."""
 
-import os
 import shutil
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from tests.support.installed_scripts import installed_scripts, problems_in
 from tests.support.real_shells import SHELLS, RealShells
 from tests.support.shell_programs import Programs
+from tests.support.vectors import lacking
 
 PROGRAMS_PER_TEST = 25
 
@@ -15,7 +15,7 @@ PROGRAMS_PER_TEST = 25
 @pytest.fixture
 def shells(tmp_path):
     if missing := [name for name in SHELLS if not shutil.which(name)]:
-        (pytest.fail if os.environ.get("SIGIL_TEST_ALL") else pytest.skip)(f"it needs {missing[0]}")
+        lacking(f"it needs {missing[0]}")
     return RealShells(tmp_path)
 
 

@@ -1,6 +1,7 @@
 """Other people's test vectors, which live beside the checkout and are never copied into it."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -8,10 +9,17 @@ import pytest
 VECTORS = Path(__file__).resolve().parents[3] / "shared" / "vectors"
 
 
+def lacking(reason):
+    """Skip the calling test or module, or fail it where every test must run."""
+    if os.environ.get("SIGIL_TEST_ALL"):
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason, allow_module_level=True)
+
+
 def vector_path(name):
-    """The path of a vector file or folder. Skips the calling test or module if there is none."""
+    """The path of a vector file or folder."""
     if not VECTORS.is_dir():
-        pytest.skip("the public vectors are not in ../shared/vectors", allow_module_level=True)
+        lacking("the public vectors are not in ../shared/vectors")
     return VECTORS / name
 
 

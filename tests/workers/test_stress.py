@@ -149,3 +149,18 @@ def test_an_idle_resident_goes(user):
     code = "from sigil_hook_cli.workers.resident import Resident; Resident('s', 0.1).serve()"
     assert user.run(hook=[sys.executable, "-c", code]).returncode == 0
     assert not (user.project / "s").exists()
+
+
+def test_a_second_large_call_is_judged_beside_the_resident(user, sign):
+    user.warm_up()
+    content = "x" * 200_000
+    hanging = user.payload("Bash", {"command": "echo SIGN_FAULT_hang", "description": content})
+    slow = started(user, hanging, "--timeout-ms", "7000")
+    wait_for(lambda: sign.requests)
+    connections = sign.connections
+    for command, code in (("ls", None), ("git push -f", "SIGIL_GUARD_REMOTE_HISTORY")):
+        assert user.code(user.payload("Bash", {"command": command, "description": content})) == code
+    assert sign.connections == connections + 2  # the resident would have kept its own
+    sign.close_connections()
+    assert verdict(slow) == "SIGIL_UNREACHABLE"
+    assert len(user.entries()) == 3

@@ -1,75 +1,17 @@
 """Every program that the guard knows. One that it does not know is not harmful in itself."""
 
+import functools
+import importlib
 import re
 
-from sigil_hook_cli.guard.programs import (
-    archives,
-    batches,
-    containers,
-    copies,
-    databases,
-    disks,
-    downloads,
-    fd,
-    files,
-    find,
-    forges,
-    git,
-    infrastructure,
-    interpreters,
-    kubernetes,
-    listings,
-    macos,
-    network,
-    ourselves,
-    packages,
-    patches,
-    printing,
-    runners,
-    searches,
-    shells,
-    system,
-    terminals,
-    text,
-    text_scripts,
-    users,
-    wrappers,
-)
 from sigil_hook_cli.guard.programs.run import Program, Run
 
-PROGRAMS: dict[str, Program] = {
-    **archives.PROGRAMS,
-    **batches.PROGRAMS,
-    **containers.PROGRAMS,
-    **copies.PROGRAMS,
-    **databases.PROGRAMS,
-    **disks.PROGRAMS,
-    **downloads.PROGRAMS,
-    **fd.PROGRAMS,
-    **files.PROGRAMS,
-    **find.PROGRAMS,
-    **forges.PROGRAMS,
-    **git.PROGRAMS,
-    **infrastructure.PROGRAMS,
-    **interpreters.PROGRAMS,
-    **kubernetes.PROGRAMS,
-    **listings.PROGRAMS,
-    **macos.PROGRAMS,
-    **network.PROGRAMS,
-    **ourselves.PROGRAMS,
-    **packages.PROGRAMS,
-    **patches.PROGRAMS,
-    **printing.PROGRAMS,
-    **runners.PROGRAMS,
-    **searches.PROGRAMS,
-    **shells.PROGRAMS,
-    **system.PROGRAMS,
-    **terminals.PROGRAMS,
-    **text.PROGRAMS,
-    **text_scripts.PROGRAMS,
-    **users.PROGRAMS,
-    **wrappers.PROGRAMS,
-}
+# Each has a table named PROGRAMS. They are loaded in this order until one has the name, so a
+# process that judges only one call seldom pays for the rare ones.
+MODULES = """printing git listings text searches files copies text_scripts find interpreters shells
+    runners wrappers batches downloads forges network containers archives packages fd users
+    terminals patches databases kubernetes infrastructure system disks macos ourselves"""
+_MAX_NAME = 255
 # On macOS and BSD, GNU's versions of these are installed as `gsed` or `gnused`. It takes a list,
 # since `grails` is not `rails`.
 _GNU_TOOLS = """base32 base64 basename basenc cat chgrp chmod chown chroot cmp comm cp csplit cut
@@ -85,19 +27,29 @@ _VERSION = re.compile(r"(?<=[a-z])-?\d[\d.]{0,12}[mt]?$|(?<=^mkfs)\..*|(?<=^newf
 
 def find_program(name: str) -> Program:
     """Return the row for a program's name. The row sees its own plain name in `run.name`."""
-    name = name.lower()  # macOS finds RM
-    known = _plain_name(name)
-    program = PROGRAMS.get(known, _unknown)
-    if known == name or program is _unknown:
+    return _find(name.lower()) if len(name) <= _MAX_NAME else _unknown  # macOS finds RM
+
+
+@functools.cache
+def rows_in(module: str) -> dict[str, Program]:
+    rows: dict[str, Program] = importlib.import_module(f"{__package__}.{module}").PROGRAMS
+    return rows
+
+
+@functools.lru_cache(maxsize=1024)
+def _find(name: str) -> Program:
+    if program := _row(name):
         return program
-    return lambda run: program(run.with_args(run.args, known))
+    plain = _SUFFIX.sub("", name)
+    plain = plain if _row(plain) else _VERSION.sub("", plain)
+    plain = _GNU_NAMES.get(plain, plain)
+    row = _row(plain)
+    return (lambda run: row(run.with_args(run.args, plain))) if row else _unknown
 
 
-def _plain_name(name: str) -> str:
-    for decoration in (_SUFFIX, _VERSION):
-        if name not in PROGRAMS:
-            name = decoration.sub("", name)
-    return _GNU_NAMES.get(name, name)
+def _row(name: str) -> Program | None:
+    tables = map(rows_in, MODULES.split())
+    return next((rows[name] for rows in tables if name in rows), None)
 
 
 def _unknown(run: Run) -> None:
