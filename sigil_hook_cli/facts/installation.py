@@ -1,4 +1,4 @@
-"""Whether the Python environment that runs this program serves any other."""
+"""The Python environment that runs this program, and whether it serves any other."""
 
 import os
 import re
@@ -7,6 +7,10 @@ import sys
 # pipx and uv keep one environment for each tool, and leave these files in it.
 _RECEIPTS = ("pipx_metadata.json", "uv-receipt.toml")
 _NOT_OTHER_PROGRAMS = {"sigil-hook-cli", "pip", "setuptools", "wheel"}
+
+
+def virtual_environment() -> str | None:
+    return sys.prefix if sys.prefix != sys.base_prefix else None
 
 
 def serves_only_us() -> bool:

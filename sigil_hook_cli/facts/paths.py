@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from sigil_hook_cli.facts.git import has_ref
-from sigil_hook_cli.facts.installation import serves_only_us
-from sigil_hook_cli.facts.project import is_system_folder, worktrees_of
+from sigil_hook_cli.facts.installation import serves_only_us, virtual_environment
+from sigil_hook_cli.facts.project_folders import is_system_folder, worktrees_of
 
 T = TypeVar("T")
 MAX_PATH = 4096  # no system call takes a longer one
@@ -128,9 +128,13 @@ class Resolver:
     def is_folder(self, path: str) -> bool:
         return self._ask("folder", path, os.path.isdir, False)
 
-    def is_ours_alone(self, environment: str) -> bool:
-        """Return whether the virtual environment that we run in holds no other program."""
-        return self._ask("ours alone", environment, lambda _: serves_only_us(), False)
+    def own_environment(self) -> str | None:
+        """Return the folder of the virtual environment that we run in, if we run in one."""
+        return self._ask("environment", "ours", lambda _: virtual_environment(), None)
+
+    def is_ours_alone(self) -> bool:
+        """Return whether that environment holds no other program."""
+        return self._ask("environment", "ours alone", lambda _: serves_only_us(), False)
 
     def spellings(self, text: str) -> tuple[str, ...]:
         """Every absolute path that `text` may mean; a relative one is tried in the project too."""

@@ -17,12 +17,7 @@ class GuardPolicy(NamedTuple):
     permit: list[str]  # only self-protection and the Warrant apply there
     private: list[str]  # our settings, Warrant, keys, ledger and socket
     installed: list[str]  # our code, and the host's settings where they are not in the usual place
-    environment: str | None = None  # the virtual environment that we run in
 
 
 def installed_code() -> list[str]:
     return [PACKAGE, MANIFESTS, sys.executable, f"{os.path.dirname(sys.executable)}/sigil-hook"]
-
-
-def virtual_environment() -> str | None:
-    return sys.prefix if sys.prefix != sys.base_prefix else None

@@ -7,7 +7,7 @@ from typing import Any
 from sigil_hook_cli.core.locations import LEDGER_FILES, default_path, script_folder
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.facts.paths import is_within
-from sigil_hook_cli.guard.policy import GuardPolicy, installed_code, virtual_environment
+from sigil_hook_cli.guard.policy import GuardPolicy, installed_code
 from sigil_hook_cli.guard.rules.families import OPTIONAL as FAMILIES
 from sigil_hook_cli.hosts.protected import named_by_environment
 from sigil_hook_cli.settings.file import invalid
@@ -37,7 +37,6 @@ def guard_policy(
         permit=values.get("guard.permit", []),
         private=_outermost(private),
         installed=_outermost(installed),
-        environment=virtual_environment(),
     )
 
 

@@ -43,7 +43,7 @@ def naming(user, tool, tool_input, path):
 
 def places(user, payload):
     """Each part's effect and target, less the part that stands for the service."""
-    parts = user.decide(payload).case.call.parts
+    parts = user.decide(payload).call.parts
     targets = [(part.effect, part.intent.get("path") or part.intent.get("url")) for part in parts]
     return [f"{effect} {x.removeprefix(f'{user.project}/')}" for effect, x in targets if x]
 
@@ -137,7 +137,7 @@ def test_a_service_needs_no_field(user):
 
 
 def test_a_gathered_url_loses_its_credentials(user):
-    call = user.decide(user.payload("Artifact", {"from_url": f"{LINK}?token=t"})).case.call
+    call = user.decide(user.payload("Artifact", {"from_url": f"{LINK}?token=t"})).call
     assert call.parts[1].intent["url"] == f"{LINK}?token=WITHHELD"
     assert call.whole_urls == (f"{LINK}?token=t",)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, is_within, normalize
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.budget import Budget
+from sigil_hook_cli.guard.model.changed_files import ChangedFiles
 from sigil_hook_cli.guard.model.effects import (
     CHANGES,
     PATH_KINDS,
@@ -17,7 +18,6 @@ from sigil_hook_cli.guard.model.effects import (
     Origin,
 )
 from sigil_hook_cli.guard.model.environment import Environment, Scope
-from sigil_hook_cli.guard.model.files import ChangedFiles
 from sigil_hook_cli.guard.model.state import UNSET
 from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,

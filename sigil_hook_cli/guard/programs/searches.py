@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.model.text import SOME, Rough, is_known, plain, wild
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options, gnu
+from sigil_hook_cli.guard.programs.filters import input_of
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.selections import Selection, some_of
-from sigil_hook_cli.guard.programs.text import input_of
 
 _CONTEXT = ("-A", "-B", "-C", "--after", "--before", "--context")
 _MATCH_EVERY_LINE = ("", ".", ".*", "^", "$")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from sigil_hook_cli.guard.model.text import DOWNLOAD, Rough, is_known, plain
 from sigil_hook_cli.guard.programs.arguments import Options, gnu
+from sigil_hook_cli.guard.programs.filters import input_of, made_from
 from sigil_hook_cli.guard.programs.run import Program, Run
-from sigil_hook_cli.guard.programs.text import input_of, made_from
 
 # The suffix after BSD's -i is a word of its own. -l takes a number only in GNU's.
 _SED = gnu("-e|--expression= -f|--file= -i|--in-place=? -I= --line-length= --follow-symlinks")

@@ -26,14 +26,13 @@ def broken(effect: Effect, forms: list[str], site: Site) -> Iterator[Rule]:
 
 
 def _changes_the_guard(effect: Effect, forms: list[str], site: Site) -> bool:
-    paths, environment = site.paths, site.policy.environment
+    paths = site.paths
     if site.touches(effect, forms, site.places(_unchangeable)):
         return True
     if any(x.lower().endswith(_IN_ANY_PROJECT) and not paths.is_temporary(x) for x in forms):
         return True
     # Anything in it can run inside the hook: a dependency, or a `.pth` file.
-    is_inside = environment and site.touches(effect, forms, site.places(_environment))
-    return bool(environment and is_inside and paths.is_ours_alone(environment))
+    return site.touches(effect, forms, site.places(_environment)) and paths.is_ours_alone()
 
 
 def _unreadable(site: Site) -> list[str]:
@@ -41,7 +40,8 @@ def _unreadable(site: Site) -> list[str]:
 
 
 def _environment(site: Site) -> list[str]:
-    return [site.policy.environment] if site.policy.environment else []
+    folder = site.paths.own_environment()
+    return [folder] if folder else []
 
 
 def _unchangeable(site: Site) -> list[str]:

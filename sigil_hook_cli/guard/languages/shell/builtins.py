@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from sigil_hook_cli.guard.languages.shell import conditions, folders, reading_input
+from sigil_hook_cli.guard.languages.shell import conditions, reading_input, working_folder
 from sigil_hook_cli.guard.languages.shell.arithmetic import calculate
 from sigil_hook_cli.guard.languages.shell.assignments import declare
 from sigil_hook_cli.guard.languages.shell.context import Frame, Shell
@@ -207,7 +207,7 @@ BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(["((", "let"], _let),
     **dict.fromkeys(["[[", "test"], conditions.test),
     **dict.fromkeys(["builtin", "command"], _command),
-    **dict.fromkeys(["cd", "chdir"], folders.cd),
+    **dict.fromkeys(["cd", "chdir"], working_folder.cd),
     **dict.fromkeys(["mapfile", "readarray"], reading_input.mapfile),
     **dict.fromkeys(["setopt", "shopt", "unsetopt"], _other_options),
     # zsh's words that come before a command.
@@ -224,10 +224,10 @@ BUILTINS: dict[str, Builtin] = {
     "exit": lambda shell, args: shell.leave(shell.exits, _status(args)),
     "false": lambda shell, _: shell.ended(False),
     "getopts": _getopts,
-    "popd": folders.popd,
+    "popd": working_folder.popd,
     "print": _print,
     "printf": _printf,
-    "pushd": folders.pushd,
+    "pushd": working_folder.pushd,
     "read": reading_input.read,
     "return": _return,
     "set": _set,

@@ -1,7 +1,7 @@
 """How simple commands are put together, read with tree-sitter's grammar for bash.
 
 That grammar misreads many words, redirects and here-documents, sometimes without an error, and it
-knows nothing of zsh. So it is given an outline of the text, with only the reserved words and the
+knows nothing of zsh. So it is given a skeleton of the text, with only the reserved words and the
 operators, in which a `c` stands for each thing that has been read already.
 """
 
@@ -15,7 +15,6 @@ from sigil_hook_cli.guard.languages.shell.simple_commands import NOT_VALID
 from sigil_hook_cli.guard.languages.shell.syntax import (
     NOTHING,
     Arm,
-    Block,
     Case,
     Chain,
     For,
@@ -25,6 +24,7 @@ from sigil_hook_cli.guard.languages.shell.syntax import (
     Pipeline,
     Redirect,
     Redirected,
+    Series,
     Statement,
     Subshell,
     While,
@@ -43,8 +43,8 @@ class Counting(NamedTuple):
     step: Statement
 
 
-class Outline:
-    """The outline of one list of commands. What it leaves out is kept by its offset."""
+class Skeleton:
+    """The skeleton of one list of commands. What it leaves out is kept by its offset."""
 
     def __init__(self) -> None:
         self._tokens: list[str] = []
@@ -67,7 +67,7 @@ class Outline:
             self._redirects[self._size - 1] = redirects
 
     def statement(self, budget: Budget) -> Statement:
-        """Return what the outline stands for. Raises Unreadable."""
+        """Return what the skeleton stands for. Raises Unreadable."""
         if self._tokens in (["c"], ["c", ";"]) and not self._negated:
             only: Statement = self._meanings[0]
             return only
@@ -85,16 +85,16 @@ class Outline:
             budget.check_time()
         if root.has_error:
             raise Unreadable(NOT_VALID)
-        return self._block(root.children)
+        return self._series(root.children)
 
-    def _block(self, nodes: list[Node]) -> Statement:
+    def _series(self, nodes: list[Node]) -> Statement:
         members: list[Statement] = []
         for node in nodes:
             if node.is_named:
                 members.append(self._chain(node))
             elif node.type == "&":
                 members[-1] = Subshell(members[-1], is_background=True)
-        return members[0] if len(members) == 1 else Block(members)
+        return members[0] if len(members) == 1 else Series(members)
 
     def _chain(self, node: Node) -> Statement:
         """Read pipelines joined by `&&` and `||`. Their tree is as deep as they are long."""
@@ -130,9 +130,9 @@ class Outline:
         children = node.children
         match node.type:
             case "compound_statement" | "do_group" | "else_clause":
-                return self._block(children)
+                return self._series(children)
             case "subshell":
-                return Subshell(self._block(children))
+                return Subshell(self._series(children))
             case "if_statement":
                 return self._if(children)
             case "case_statement":
@@ -141,7 +141,7 @@ class Outline:
                 ]
                 return Case(self._meanings[children[1].start_byte], arms)
             case "while_statement":
-                condition = self._block(children[:-1])
+                condition = self._series(children[:-1])
                 is_until = children[0].type == "until"
                 return While(
                     Negation(condition) if is_until else condition, self._compound(children[-1])
@@ -161,16 +161,16 @@ class Outline:
         clauses = []
         for nodes in [first, *(clause.children for clause in later)]:
             then = next(at for at, node in enumerate(nodes) if node.type == "then")
-            clauses.append((self._block(nodes[:then]), self._block(nodes[then:])))
+            clauses.append((self._series(nodes[:then]), self._series(nodes[then:])))
         return If(clauses, otherwise)
 
     def _arm(self, children: list[Node]) -> Arm:
         last = children[-1]
         ending = self._meanings[last.start_byte] if last.type == ";;" else ";;"
-        return Arm(self._meanings[children[0].start_byte], self._block(children[2:]), ending)
+        return Arm(self._meanings[children[0].start_byte], self._series(children[2:]), ending)
 
     def _for(self, head: For | Counting, body: Statement) -> Statement:
         if isinstance(head, For):
             return head._replace(body=body)
         step = None if head.step is NOTHING else head.step
-        return Block([head.start, While(head.condition, body, step)])
+        return Series([head.start, While(head.condition, body, step)])

@@ -31,8 +31,8 @@ class Interpreter(CommandFollower):
         match statement:
             case syntax.Command():
                 return self._checked(self.command(statement))
-            case syntax.Block():
-                return self._block(statement)
+            case syntax.Series():
+                return self._series(statement)
             case syntax.Chain():
                 return self._chain(statement)
             case syntax.Pipeline():
@@ -131,9 +131,9 @@ class Interpreter(CommandFollower):
         self.environment.state = state
         return self.run(statement)
 
-    def _block(self, block: syntax.Block) -> Ending:
+    def _series(self, series: syntax.Series) -> Ending:
         ending = self.ended(True)
-        for member in block.members:
+        for member in series.members:
             ending = self._from(ending.state(), member)
         return ending
 

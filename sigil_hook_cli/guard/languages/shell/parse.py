@@ -1,12 +1,12 @@
 """From shell text to `syntax`.
 
 The scanners read each simple command. This module reads what stands between them, and writes it
-into an outline for the grammar. zsh's short forms, such as `for x (a b) cmd`, get their long ones.
+into a skeleton for the grammar. zsh's short forms, such as `for x (a b) cmd`, get their long ones.
 """
 
 import re
 
-from sigil_hook_cli.guard.languages.shell.grammar import Counting, Outline
+from sigil_hook_cli.guard.languages.shell.grammar import Counting, Skeleton
 from sigil_hook_cli.guard.languages.shell.simple_commands import NOT_VALID, CommandScanner
 from sigil_hook_cli.guard.languages.shell.syntax import (
     NOTHING,
@@ -73,7 +73,7 @@ class _List:
 
     def __init__(self, scanner: _Scanner) -> None:
         self._scanner = scanner
-        self._outline = Outline()
+        self._skeleton = Skeleton()
         self._open: list[str] = []  # the compound commands around this point
         self._nameless: list[int] = []  # the depth of each function that is called at its end
         self._has_command = False  # one has just ended, so an operator or a terminator must follow
@@ -94,7 +94,7 @@ class _List:
             else:
                 break
         self._terminate()
-        return self._outline.statement(scanner.budget)
+        return self._skeleton.statement(scanner.budget)
 
     def _next(self) -> None:
         scanner, start = self._scanner, self._scanner.at
@@ -119,7 +119,7 @@ class _List:
             self._operator(token if token in ("&&", "||") else token[0])
         elif token[0] == ";":
             self._terminate()
-            self._outline.add(";;", ";;&" if token == ";|" else token)
+            self._skeleton.add(";;", ";;&" if token == ";|" else token)
             self._case_arm()
         elif token in _CLOSERS:
             return self._close(token)
@@ -138,7 +138,7 @@ class _List:
         if token in ("{", "(", "if", "while", "until"):
             self._enter(token, "while" if token == "until" else token)
         elif token == "!":
-            self._outline.negate_next()
+            self._skeleton.negate_next()
         elif token == "[[":
             self._add_command(self._scanner.test_command())
         elif token in ("for", "foreach", "select", "repeat"):
@@ -155,12 +155,12 @@ class _List:
             raise Unreadable(NOT_VALID)
         if operator == "&":
             self._end_short_forms()
-        self._outline.add(operator)
+        self._skeleton.add(operator)
         self._has_command = False
 
     def _add_command(self, command: Command) -> None:
         self._start_command()
-        self._outline.add("c", command)
+        self._skeleton.add("c", command)
         self._has_command = True
 
     def _start_command(self) -> None:
@@ -174,14 +174,14 @@ class _List:
         self._enter(*(("then", "short if") if is_if else ("do", "short loop")))
 
     def _enter(self, token: str, kind: str) -> None:
-        self._outline.add(token)
+        self._skeleton.add(token)
         self._open.append(kind)
         if len(self._open) > MAX_NESTING:
             self._scanner.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
 
     def _separate(self) -> None:
         if self._has_command:
-            self._outline.add(";")
+            self._skeleton.add(";")
         self._has_command = False
 
     def _terminate(self) -> None:
@@ -190,8 +190,8 @@ class _List:
 
     def _end_short_forms(self) -> None:
         while self._has_command and self._open and self._open[-1] in _SHORT:
-            self._outline.add(";")
-            self._outline.add(_SHORT[self._open.pop()])
+            self._skeleton.add(";")
+            self._skeleton.add(_SHORT[self._open.pop()])
 
     def _next_clause(self, token: str) -> None:
         if self._open[-1:] != ["short if"]:
@@ -199,7 +199,7 @@ class _List:
         self._separate()
         if not self._open:
             raise Unreadable(NOT_VALID)
-        self._outline.add(token)
+        self._skeleton.add(token)
         if token != "else":
             self._open[-1] = "if" if token == "elif" else token
 
@@ -209,8 +209,8 @@ class _List:
         self._terminate()
         if not self._open or self._open.pop() != _CLOSERS[token]:
             raise Unreadable(NOT_VALID)
-        self._outline.add("done" if token == "end" else token)
-        self._outline.redirect_last(self._scanner.redirects())
+        self._skeleton.add("done" if token == "end" else token)
+        self._skeleton.redirect_last(self._scanner.redirects())
         self._has_command = True
         if self._nameless[-1:] == [len(self._open)]:
             self._nameless.pop()
@@ -223,8 +223,8 @@ class _List:
         self._start_command()
         if not name:
             self._nameless.append(len(self._open))
-        self._outline.add("c", name or _NAMELESS)
-        self._outline.add("()")
+        self._skeleton.add("c", name or _NAMELESS)
+        self._skeleton.add("()")
         self._scanner.skip_lines()
         if re.compile(r"\{\s").match(self._scanner.text, self._scanner.at):
             return
@@ -234,11 +234,11 @@ class _List:
 
     def _case(self) -> None:
         self._enter("case", "case")
-        self._outline.add("c", self._scanner.required_word())
+        self._skeleton.add("c", self._scanner.required_word())
         self._scanner.skip_lines()
         if not self._scanner.take("in"):
             raise Unreadable(NOT_VALID)
-        self._outline.add("in")
+        self._skeleton.add("in")
         self._case_arm()
 
     def _case_arm(self) -> None:
@@ -253,8 +253,8 @@ class _List:
             scanner.skip_blanks()
         if not scanner.take(")"):
             raise Unreadable(NOT_VALID)
-        self._outline.add("c", patterns)
-        self._outline.add(")")
+        self._skeleton.add("c", patterns)
+        self._skeleton.add(")")
 
     def _for(self, token: str) -> None:
         scanner = self._scanner
@@ -270,9 +270,9 @@ class _List:
         scanner.skip_blanks()
         scanner.take(";")
         scanner.skip_lines()
-        self._outline.add("for")
-        self._outline.add("c", head)
-        self._outline.add(";")
+        self._skeleton.add("for")
+        self._skeleton.add("c", head)
+        self._skeleton.add(";")
         has_do = scanner.match(re.compile(f"do{_END}"))
         self._enter("do", "do" if has_do else "foreach" if token == "foreach" else "short loop")
 

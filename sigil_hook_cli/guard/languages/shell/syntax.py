@@ -82,7 +82,7 @@ class Command(NamedTuple):
     origin: Origin | None  # None in text that another command was given, such as `eval`
 
 
-class Block(NamedTuple):
+class Series(NamedTuple):
     members: "list[Statement]"
 
 
@@ -146,7 +146,7 @@ class Function:
 
 Statement = (
     Command
-    | Block
+    | Series
     | Chain
     | Pipeline
     | Negation
@@ -158,4 +158,4 @@ Statement = (
     | For
     | Function
 )
-NOTHING = Block([])
+NOTHING = Series([])
