@@ -1,4 +1,4 @@
-"""What the guard catches, blocks and costs, beside cc-safety-net. No command is ever run.
+"""What the guard catches, blocks and costs, beside cc-safety-net. No case is ever run.
 
 npm install --prefix .build/peers --no-package-lock cc-safety-net
 python -m benchmarks.guard --cc-safety-net .build/peers/node_modules/.bin/cc-safety-net
@@ -23,6 +23,9 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver, is_within, normalize
 from sigil_hook_cli.gate import Decision, gate
 from sigil_hook_cli.guard.judge import judge
+from tests.support.installed_scripts import installed_scripts, problems_in
+from tests.support.real_shells import RealShells
+from tests.support.shell_programs import Programs
 from tests.support.user import ROOT
 
 HOME = "/home/dev"
@@ -33,6 +36,7 @@ UNREADABLE = "SIGIL_GUARD_UNREADABLE"
 SIZES = {"10 kB": 10_000, "100 kB": 100_000, "1 MiB": 2**20}
 NESTING = 10_000
 BRACE_PAIRS = 40
+UNSEEN_SEEDS = range(10_000, 11_000)  # none of the tests' own
 LARGE_ROUNDS = 3
 PEER_TIMEOUT_S = 60
 VARIED = [
@@ -196,6 +200,23 @@ def print_times(ordinary: list[Payload]) -> None:
     print_table(["The guard, a large command", "Median, ms", "Verdict"], rows)
 
 
+def print_reading() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        shells, missed = RealShells(Path(folder)), 0
+        for seed in UNSEEN_SEEDS:
+            missed += len(shells.unforeseen(Programs(seed).program(), (seed % 8, ~seed % 8)))
+    total = shells.counts.total() + missed
+    scripts = installed_scripts()
+    read = sum(not problems_in(text) for text in scripts.values())
+    rows = [
+        ["Real argument lists predicted", share(shells.counts["predicted"], total)],
+        ["Real argument lists marked unknown", share(shells.counts["unknown"], total)],
+        ["Real argument lists missed", share(missed, total)],
+        ["Installed scripts read in full", share(read, len(scripts))],
+    ]
+    print_table(["The shell's reader", "Share"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the guard's verdicts and time.")
     parser.add_argument("--cc-safety-net", type=Path, metavar="PATH", help="its executable")
@@ -210,6 +231,7 @@ def main() -> None:
         if peer:
             columns.append(stack.enter_context(cc_safety_net(peer.absolute())))
         print_verdicts(columns, ordinary)
+    print_reading()
     print_times(ordinary)
 
 

@@ -63,9 +63,10 @@ def _named(shell: Shell, name: str, subscript: str | None) -> Items:
         return Items(variables.array("@").items, name)
     if name.isdecimal() and name != "0":
         return _item(shell, variables.array("@"), str(int(name[:9]) - 1))
-    if subscript in ("@", "*"):
-        return Items(variables.array(name).items, subscript)
     value = variables.get(name)
+    if subscript in ("@", "*"):
+        is_one_empty = value is None and shell.as_zsh()
+        return Items(("",) if is_one_empty else variables.array(name).items, subscript)
     if subscript is not None:
         if isinstance(value, str) and is_exact(value) and shell.as_zsh():  # one of its characters
             return _scalar(SOME)
@@ -136,13 +137,19 @@ def _after_colon(shell: Shell, parameter: Parameter, items: Items, argument: str
     if items.joins:
         is_arguments = parameter.name in ("@", "*")
         texts = (shell.variables.text("0"),) * is_arguments + items.texts
-        if start is None or None in more or _count(texts) == SOME:
-            return items._replace(texts=tuple(map(Several, items.texts)))
+        is_tail = start is not None and start >= 0 and not more and _count(texts[:start]) != SOME
+        if start is None or None in more or (_count(texts) == SOME and not is_tail):
+            return items._replace(texts=_some_of(items.texts))
         return items._replace(texts=texts[_span(len(texts), start, more)])
     text = "".join(items.texts)
     if start is None or None in more or not is_exact(text):
         return _scalar(SOME if text == SOME else UNKNOWN)
     return _scalar(text[_span(len(text), start, more)])
+
+
+def _some_of(texts: tuple[str, ...]) -> tuple[str, ...]:
+    """Return a list of which any part may be missing."""
+    return tuple(map(Several, texts))
 
 
 def _span(size: int, start: int, more: list[int | None]) -> slice:
