@@ -9,7 +9,7 @@ from collections import Counter
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.model.budget import Budget
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import UNKNOWN, is_exact, plain
+from sigil_hook_cli.guard.model.text import SET, UNKNOWN, is_exact, plain
 from sigil_hook_cli.guard.reading import read_code
 
 SHELLS = ("bash", "zsh")
@@ -60,7 +60,7 @@ class RealShells:
         """Each argument list of either shell that the reader neither predicted nor left open."""
         predicted = self.predicted(code)
         exact = {tuple(map(plain, words)) for words in predicted}
-        open_ones = [as_pattern(words) for words in exact if not all(map(is_exact, words))]
+        open_ones = [as_pattern(words) for words in predicted if not all(map(is_exact, words))]
         missed = []
         for shell in SHELLS:
             for words in {w for flags in flag_sets for w in self.really(shell, code, flags)}:
@@ -78,6 +78,6 @@ def as_pattern(words):
     """A gap can hold anything. A word that is nothing but gaps can also be no word at all."""
     parts = []
     for word in words:
-        gaps = re.sub("[\ufdd0-\ufdd3]+", UNKNOWN, word)
+        gaps = re.sub(f"(?:[\ufdd0-\ufdd5]|{SET}.*?\\])+", UNKNOWN, word)
         parts.append(".*" if gaps == UNKNOWN else re.escape(gaps).replace(UNKNOWN, ".*") + BETWEEN)
     return re.sub(r"(?:\.\*)+", ".*", "".join(parts))

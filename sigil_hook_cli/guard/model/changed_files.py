@@ -23,13 +23,13 @@ class ChangedFiles:
         # When each folder was last made or removed, by a count of such changes.
         self._made: dict[str, int] = {}
         self._removed: dict[str, int] = {}
-        self._changes = 0
+        self.changes = 0
 
     def copy(self) -> "ChangedFiles":
         files = ChangedFiles(self._budget)
         files._contents, files._links = dict(self._contents), dict(self._links)
         files._made, files._removed = dict(self._made), dict(self._removed)
-        files._moves, files._changes = dict(self._moves), self._changes
+        files._moves, files.changes = dict(self._moves), self.changes
         return files
 
     def contents(self, path: str) -> tuple[str, ...]:
@@ -75,14 +75,14 @@ class ChangedFiles:
                 yield old + path[len(new) :]
 
     def make_folder(self, path: str) -> None:
-        self._changes += 1
-        self._made |= dict.fromkeys(self._upwards(path), self._changes)
+        self.changes += 1
+        self._made |= dict.fromkeys(self._upwards(path), self.changes)
 
     def remove(self, path: str, *, is_certain: bool) -> None:
         """Note that a file or a folder is gone. `folder/*` is all that was in it."""
-        self._changes += 1
+        self.changes += 1
         folder, rest = patterns.split_pattern(path)
-        self._removed[f"{folder}/{STAR}" if rest == STAR else path] = self._changes
+        self._removed[f"{folder}/{STAR}" if rest == STAR else path] = self.changes
         if is_certain:
             self._contents.pop(path, None)
 

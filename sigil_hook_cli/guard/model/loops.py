@@ -37,7 +37,8 @@ def repeat(
     `is_local` tells the keys of what each round makes anew, which are no reason for another round.
     """
     after = None
-    changed: set[Hashable] = set()
+    loose: set[Hashable] = set()  # the keys that the loop changes
+    has_grown: set[Hashable] = set()
     open_rounds = 0
     while open_rounds < _MAX_ROUNDS:
         start = environment.state
@@ -45,32 +46,44 @@ def repeat(
         after = join(after, left)
         if again is None:
             return after
-        if is_counted and environment.budget.strain() <= 1 and start.differences(again):
+        moved = [key for key in _moved(start, again) if not is_local(key)]
+        is_strained = environment.budget.strain() > 1
+        if is_counted and moved and not is_strained:
             environment.state = again
             continue
         open_rounds += 1
-        grown = [key for key in start.differences(again) if not is_local(key)]
-        grown = [key for key in grown if _has_grown(key, environment, start, again)]
-        grown = [key for key in grown if not (isinstance(key, Tally) and key in changed)]
-        if not grown:
+        grown = [key for key in moved if _has_grown(key, environment, start, again)]
+        is_followed = loose.issuperset(moved) or (is_strained and not grown)
+        if is_followed and all(isinstance(key, Tally) for key in grown):
             break
         state = join_both(start, again).with_share(again.share)
-        if environment.budget.strain() > 1:
-            changed.update(grown)
-        widened = {
-            key: _widened(state.get(key), is_again=key in changed)
-            for key in grown
-            if key in changed or all(map(_is_number, values_in(state.get(key))))
+        # After some number of rounds, any of their values may meet any value of another key.
+        changes = {
+            key: any_of(values_in(state.get(key))) for key in dict.fromkeys([*loose, *moved])
         }
-        environment.state = state.updated(widened)
-        changed.update(grown)
+        for key in grown:
+            is_again = key in has_grown or is_strained
+            if is_again or all(map(_is_number, values_in(changes[key]))):
+                changes[key] = _widened(changes[key], is_again=is_again)
+        environment.state = state.updated(changes)
+        loose.update(moved)
+        has_grown.update(key for key in grown if not isinstance(key, Tally))
     # The runs that are still going round will leave as the others did.
     return after and again and after.with_share(after.share + again.share)
 
 
+def _moved(start: State, end: State) -> list[Hashable]:
+    keys = start.differences(end)
+    return [
+        key
+        for key in keys
+        if not isinstance(key, Fork) and end.get(key) != end.narrowed(start.get(key))
+    ]
+
+
 def _has_grown(key: Hashable, environment: Environment, start: State, end: State) -> bool:
     before = values_in(start.get(key))
-    if isinstance(key, Fork) or LOST in before:
+    if LOST in before:
         return False
     new = [value for value in values_in(end.get(key)) if value not in before]
     new = [value for value in new if not (_is_number(value) and SOME in before)]

@@ -52,7 +52,7 @@ def _change_attributes(run: Run) -> str | None:
     return _CHATTR(run.with_args([word for word in run.args if not word.startswith(("+", "="))]))
 
 
-_MKDIR = gnu("-m|--mode= -v|--verbose")
+_MKDIR = gnu("-m|--mode= -p|--parents -v|--verbose")
 
 
 def _make_folders(run: Run) -> str | None:
@@ -61,7 +61,8 @@ def _make_folders(run: Run) -> str | None:
     arguments = _MKDIR.read(run.args)
     for folder in arguments.operands:
         run.writes(folder)
-        run.process.make_folder(folder)
+        if arguments.has("-p") or run.process.is_folder(posixpath.dirname(run.path(folder))):
+            run.process.make_folder(folder)
     return silent_unless_verbose(arguments)
 
 

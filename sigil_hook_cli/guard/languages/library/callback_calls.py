@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from sigil_hook_cli.guard.languages.library.functions import escape, hand_on, invoke, method_of
-from sigil_hook_cli.guard.languages.library.iteration import narrowed, over, picks_by_parameter
+from sigil_hook_cli.guard.languages.library.iteration import narrowed, over
 from sigil_hook_cli.guard.languages.library.operators import truth
+from sigil_hook_cli.guard.languages.library.picking import picks_by_parameter, picks_by_result
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
     Entries,
@@ -63,9 +64,13 @@ def until_one(call: LibraryCall) -> None:
 
 
 def select(call: LibraryCall) -> Value:
+    test = call.arg(1)
+    is_narrow = isinstance(test, Closure) and picks_by_result(test.routine)
+
     def keep(entry: Value, result: Value) -> list[Value]:
         holds = None if call.walk.environment.has_guessed else truth(call.walk, result)
-        return [entry] if holds else [More(narrowed(call.walk, entry))] * (holds is None)
+        kept = narrowed(call.walk, entry) if is_narrow else entry
+        return [entry] if holds else [More(kept)] * (holds is None)
 
     return _for_each(call, keep)
 

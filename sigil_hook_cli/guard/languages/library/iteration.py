@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from sigil_hook_cli.guard.languages.library import tree
 from sigil_hook_cli.guard.languages.library.expressions import assign, split
 from sigil_hook_cli.guard.languages.library.memory import Looping
+from sigil_hook_cli.guard.languages.library.picking import picks
 from sigil_hook_cli.guard.languages.library.tree import JumpKind
 from sigil_hook_cli.guard.languages.library.values import (
     Entries,
@@ -22,22 +23,6 @@ from sigil_hook_cli.guard.model.state import State, any_of
 from sigil_hook_cli.guard.model.text import ANY_DEPTH, SOME_NAMES, STAR
 
 _MAX_ROUNDS = 1_000  # of nested loops together; past that, their entries are followed as one
-# Telling files from folders picks them all.
-_KIND_TESTS = frozenset(
-    [
-        "exists",
-        "existsSync",
-        "is_dir",
-        "is_file",
-        "is_symlink",
-        "isdir",
-        "isfile",
-        "islink",
-        "isDirectory",
-        "isFile",
-        "isSymbolicLink",
-    ]
-)
 
 
 def follow_while(walk: Walk, node: tree.While) -> None:
@@ -76,7 +61,7 @@ def follow_for_each(walk: Walk, node: tree.ForEach) -> None:
 
     def loop() -> None:
         entries = walk.memory.entries(walk.value(node.source))
-        if any(map(_is_listing, entries)) and _picks(node.target, node.body):
+        if any(map(_is_listing, entries)) and picks(node.target, node.body):
             entries = tuple(narrowed(walk, entry) for entry in entries)
         flow.resume(over(walk, entries, visit))
 
@@ -124,37 +109,11 @@ def narrowed(walk: Walk, entry: Value) -> Value:
     return entry
 
 
-def _is_kind_test(test: object) -> bool:
-    """Return whether a condition asks what kind of file something is."""
-    literals = (node for node in tree.nodes_in(test) if isinstance(node, tree.Literal))
-    has_more = any(isinstance(node, tree.Logical) for node in tree.nodes_in(test))
-    return not has_more and any(node.value in _KIND_TESTS for node in literals)
-
-
 def _is_listing(entry: Value) -> bool:
     value = bare(entry)
     if isinstance(value, Entries):
         return value.is_fixed and any(map(_is_listing, value.first))
     return isinstance(value, str) and value.endswith(STAR)
-
-
-def _picks(target: object, body: tree.Body) -> bool:
-    """Return whether a loop's body picks among the entries by a condition on them."""
-    nodes = list(tree.nodes_in(body))
-    targets = [node.target for node in nodes if isinstance(node, tree.Assign | tree.ForEach)]
-    own = _names_in([target, *targets])
-    tests = (node.test for node in nodes if isinstance(node, tree.If | tree.Conditional))
-    guards = (node.left for node in nodes if isinstance(node, tree.Logical))
-    return any(own & _names_in(test) and not _is_kind_test(test) for test in (*tests, *guards))
-
-
-def picks_by_parameter(routine: tree.Routine) -> bool:
-    parameters = [tree.Identifier(name) for name in routine.parameters.positional]
-    return _picks(parameters, routine.body)
-
-
-def _names_in(node: object) -> set[str]:
-    return {each.name for each in tree.nodes_in(node) if isinstance(each, tree.Identifier)}
 
 
 def _settled(walk: Walk, entry: Value) -> Value:

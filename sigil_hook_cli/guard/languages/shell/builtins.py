@@ -154,8 +154,7 @@ def _unset(shell: Shell, args: Sequence[str]) -> Ending:
             array = variables.array(name)
             variables.set(name, array.without(key_for(shell, array, subscript[:-1]) or ""))
         else:
-            variables.set(name, None)
-            variables.export(name, False)
+            variables.unset(name)
     return shell.ended(True)
 
 
@@ -167,7 +166,7 @@ def _trap(shell: Shell, args: Sequence[str]) -> Ending:
         before = shell.environment.get(frame)
         codes = (*before, code) if isinstance(before, tuple) else (code,)
         if len(codes) > _MAX_TRAPS:
-            shell.subshell(lambda: shell.evaluate(code))
+            shell.follow_aside(lambda: shell.evaluate(code))
         else:
             frame.has_traps = True
             shell.environment.put(frame, tuple(dict.fromkeys(codes)))

@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import cast
 
 from sigil_hook_cli.guard.languages.shell.assignments import assigned_value, declare
 from sigil_hook_cli.guard.languages.shell.builtins import BUILTINS
-from sigil_hook_cli.guard.languages.shell.conditions import COMPARISONS
+from sigil_hook_cli.guard.languages.shell.conditions import COMPARISONS, narrowing
 from sigil_hook_cli.guard.languages.shell.context import Aborted, Frame, Shell
 from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
 from sigil_hook_cli.guard.languages.shell.expand import Expander
@@ -14,8 +15,10 @@ from sigil_hook_cli.guard.languages.shell.redirects import open_redirects, redir
 from sigil_hook_cli.guard.languages.shell.simple_commands import DECLARATIONS
 from sigil_hook_cli.guard.languages.shell.syntax import Assignment, Command, Function, Word
 from sigil_hook_cli.guard.languages.shell.variables import Array
+from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.environment import Scope
 from sigil_hook_cli.guard.model.state import State, join_both
+from sigil_hook_cli.guard.model.text import SOME, STAR, UNKNOWN, is_exact
 from sigil_hook_cli.guard.programs.run import Run, start
 
 _MAX_RECURSION = 3  # how often one function is followed inside itself
@@ -25,6 +28,11 @@ class CommandFollower(Shell):
     def __init__(self, run: Run, *, is_zsh: bool) -> None:
         super().__init__(run, is_zsh=is_zsh)
         self._calling: list[Hashable] = []  # the functions and aliases that are being followed
+        self._candidates: dict[Function, None] = {}  # those that no unknown name has called yet
+
+    def define(self, function: Function) -> None:
+        self.variables.set_hidden(f"{function.name}()", function)
+        self._candidates[function] = None
 
     def command(self, command: Command) -> Ending:
         """Follow a simple command on each way. A function's body is followed once for all."""
@@ -47,6 +55,8 @@ class CommandFollower(Shell):
                 self._follow_alias(code, argv)
             if isinstance(function := variables.get_hidden(f"{name}()"), Function):
                 return self.call(function, argv[1:])
+            if not is_exact(name):
+                self._follow_candidates(argv)
         if name in BUILTINS:
             return BUILTINS[name](self, argv[1:])
         self.print(start(self.installed, self.process.child(), argv, self.stdin()))
@@ -88,21 +98,24 @@ class CommandFollower(Shell):
 
     def _follow_traps(self, frame: Frame) -> None:
         codes = self.environment.get(frame)
-        state, was_in_trap = self.environment.state, self.variables.is_in_trap
-        self.variables.is_in_trap = True
+        was_in_trap, self.variables.is_in_trap = self.variables.is_in_trap, True
         for code in codes if isinstance(codes, tuple) else ():
-            self.environment.state = state.with_share(state.share / 2)
-            self.subshell(lambda code=code: self.evaluate(code))  # type: ignore[misc]
+            self.follow_aside(partial(self.evaluate, code))
         self.variables.is_in_trap = was_in_trap
 
     def _follow_alias(self, code: str, argv: Sequence[str]) -> None:
         """Whether a shell heeds aliases depends on its options, so the plain name follows too."""
         if argv[0] not in self._calling:
-            state = self.environment.state
             self._calling.append(argv[0])
-            self.subshell(lambda: self.evaluate(f"{code} {shlex.join(argv[1:])}"))
+            self.follow_aside(lambda: self.evaluate(f"{code} {shlex.join(argv[1:])}"))
             self._calling.pop()
-            self.environment.state = state
+
+    def _follow_candidates(self, argv: Sequence[str]) -> None:
+        """Follow the functions that a name such as `do_$mode` may stand for, each only once."""
+        pattern = argv[0].replace(UNKNOWN, STAR).replace(SOME, STAR)
+        for function in [each for each in self._candidates if patterns.matches(pattern, each.name)]:
+            if self._candidates.pop(function, True) is None:
+                self.follow_aside(partial(self.call, function, argv[1:]))
 
     def _one_way(self, command: Command, scope: Scope, calls: dict[Function, State]) -> Ending:
         """Follow a command, or if it is a plain call of a function, add its state to `calls`."""
@@ -112,11 +125,13 @@ class CommandFollower(Shell):
                 streams = open_redirects(self, command.redirects)
                 return redirected(self, streams, lambda: declare(self, name, words[1:]))
             argv = self.process.program = self._arguments(words, expander)
+            if self.keeps_last_word and argv and argv[0] not in ("[[", "(("):
+                self.variables.set_hidden("_", str(argv[-1]))
             if command.assignments or command.redirects or not argv:
                 return self._prepared(command, argv, expander)
             function = self.variables.get_hidden(f"{argv[0]}()")
             if not isinstance(function, Function):
-                return self.execute(argv)
+                return self._narrowed(command, argv, self.execute(argv))
             self.environment.bind(scope, "@", Array.of(argv[1:]))
             state = self.environment.state
             calls[function] = join_both(calls[function], state) if function in calls else state
@@ -125,6 +140,19 @@ class CommandFollower(Shell):
             return self.leave(self.exits, False)
         finally:
             self.process.scope = outer
+
+    def _narrowed(self, command: Command, argv: list[str], ending: Ending) -> Ending:
+        """Return the ending of a command. After `[[ $f == *.bak ]]`, `$f` is no longer any name."""
+        if len(argv) != 4 or argv[0] != "[[" or argv[2] not in COMPARISONS:
+            return ending
+        subject = command.words[1]
+        found = None if isinstance(subject, Assignment) else narrowing(subject, argv[1], [argv[3]])
+        if found is None:
+            return ending
+        ok, failed = ending.divided()
+        if argv[2] == "!=":
+            return Ending(ok, self.having(failed, *found))
+        return Ending(self.having(ok, *found), failed)
 
     def _prepared(self, command: Command, argv: list[str], expander: Expander) -> Ending:
         streams = open_redirects(self, command.redirects) if command.redirects else None

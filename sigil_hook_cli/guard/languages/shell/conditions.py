@@ -7,9 +7,18 @@ from collections.abc import Sequence
 from sigil_hook_cli.guard.languages.shell.context import Shell
 from sigil_hook_cli.guard.languages.shell.edits import is_plain_pattern
 from sigil_hook_cli.guard.languages.shell.ending import Ending
+from sigil_hook_cli.guard.languages.shell.syntax import Parameter, Word
 from sigil_hook_cli.guard.languages.shell.variables import Several
 from sigil_hook_cli.guard.model import patterns
-from sigil_hook_cli.guard.model.text import DOWNLOAD, NONZERO, STAR, UNKNOWN, plain
+from sigil_hook_cli.guard.model.text import (
+    DOWNLOAD,
+    NONZERO,
+    SOME_NAMES,
+    STAR,
+    UNKNOWN,
+    is_known,
+    plain,
+)
 
 COMPARISONS = ("=", "==", "!=")
 _NUMERIC = {
@@ -30,6 +39,17 @@ def fits(shell: Shell, text: str, pattern: str) -> bool | None:
     if not shell.is_sure_of(text) or not is_plain_pattern(pattern):
         return None
     return patterns.matches(pattern, text)
+
+
+def narrowing(subject: Word, value: str, alternatives: Sequence[str]) -> tuple[str, str] | None:
+    """Return a variable that stands for every name in a folder, and its value if a pattern fits."""
+    match subject:
+        case (Parameter(prefix="", subscript=None, operator="") as parameter,):
+            names = [pattern.rpartition("/")[2] for pattern in alternatives]
+            if value.rpartition("/")[2] == STAR and all(name.strip(STAR + ".") for name in names):
+                name = names[0] if len(names) == 1 and is_known(names[0]) else SOME_NAMES
+                return parameter.name, value[:-1] + name
+    return None
 
 
 def test(shell: Shell, words: Sequence[str]) -> Ending:

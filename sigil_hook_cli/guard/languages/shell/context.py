@@ -54,6 +54,7 @@ class Shell(ABC):
         self.exits = Frame()
         self.returns: Frame | None = None
         self.loops: list[Loop] = []
+        self.keeps_status = self.keeps_last_word = False
         self.folder_changes = 0
         self.has_differed = False  # it met something that bash and zsh read in different ways
         self._is_zsh = is_zsh
@@ -97,6 +98,32 @@ class Shell(ABC):
             self.environment.state = state
             ending = merge(ending, follow(result))
         return ending
+
+    def run_from(self, state: State | None, statement: Statement) -> Ending:
+        if state is None:
+            return NEVER
+        self.environment.state = state
+        return self.run(statement)
+
+    def follow_aside(self, body: Callable[[], Ending]) -> None:
+        """Note the effects of something that may run, such as a trap. It changes nothing here."""
+        state, output = self.environment.state, self.output
+        self.environment.state, self.output = state.with_share(state.share / 2), None
+        self.subshell(body)
+        self.environment.state, self.output = state, output
+
+    def having(self, state: State | None, name: str, value: str) -> State | None:
+        """Return `state` with another value for a variable."""
+        if state is None:
+            return None
+        self.environment.state = state
+        self.variables.set_hidden(name, value)
+        return self.environment.state
+
+    def watch_for(self, code: str) -> None:
+        """Keep `$?` and `$_` up to date from now on, if `code` mentions them. That takes time."""
+        self.keeps_status |= "$?" in code or "${?" in code
+        self.keeps_last_word |= "$_" in code or "${_" in code
 
     def as_zsh(self) -> bool:
         """Return whether this is zsh. Ask only where bash would do something else."""

@@ -25,7 +25,7 @@ from sigil_hook_cli.guard.languages.shell.syntax import (
     Text,
     Word,
 )
-from sigil_hook_cli.guard.languages.shell.variables import Several
+from sigil_hook_cli.guard.languages.shell.variables import ANY_ARGUMENTS, Several
 from sigil_hook_cli.guard.model.state import Either, Fork
 from sigil_hook_cli.guard.model.text import (
     ONE,
@@ -44,10 +44,13 @@ _SPLIT = "\ufde3"  # between two arguments
 _KEEP = "\ufde4"  # it was quoted, so it is an argument even if it is empty
 _TILDE = "\ufde5"  # an unquoted ~
 _MANY = "\ufde6"  # the argument may be any number of them
+_EXCEPT = "\ufde7"  # an unquoted ^
 _WILDCARDS = {"*": STAR, "?": ONE, "[": SET}
 _AS_PATTERN = str.maketrans(_WILDCARDS | {"~": _TILDE})
-_AS_ARGUMENT = _AS_PATTERN | str.maketrans("{,}", braces.OPEN + braces.COMMA + braces.CLOSE)
-_UNMARK = str.maketrans(braces.OPEN + braces.COMMA + braces.CLOSE + _TILDE, "{,}~", _KEEP + _MANY)
+_BRACES = braces.OPEN + braces.COMMA + braces.CLOSE
+_AS_ARGUMENT = _AS_PATTERN | str.maketrans("{,}^", _BRACES + _EXCEPT)
+_UNMARK = str.maketrans(_BRACES + _TILDE + _EXCEPT, "{,}~^", _KEEP + _MANY)
+_ALL_BUT = re.compile(f"([^{STAR}]*/)?(?:{_EXCEPT}|({STAR}[^{_TILDE}]*){_TILDE})[^/{_MANY}][^/]*$")
 _NEW_WILDCARD = re.compile(rf"[{STAR}{ONE}]|{SET}.*\]")
 _MAX_CHOSEN_LINES = 8
 
@@ -90,6 +93,9 @@ class Expander:
         if field.isascii():
             is_command = field[0] == "=" and field[1:].isalnum() and self._shell.as_zsh()
             return f"{UNKNOWN}/{field[1:]}" if is_command else field
+        # Where zsh has extended patterns, `^name` and `*~name` are all the names but a few.
+        if (others := _ALL_BUT.match(field)) and self._shell.as_zsh():
+            field = (others[1] or "") + (others[2] or STAR) + _MANY
         if _TILDE in field:
             is_value = re.match(f"\\w+={_TILDE}", field) and not self._shell.as_zsh()
             start = "(?<=[=:])" if is_value else "^"
@@ -163,7 +169,9 @@ class Expander:
                 raise Aborted
             return None
         if value and not is_known(value) and not value.strip(UNKNOWN):
-            is_set = shell.environment.choose((True, False), True)
+            # A host gives its shell no arguments, so there a default for one is the value.
+            is_absent = parameter.name.isdecimal() and shell.variables.get("@") is ANY_ARGUMENTS
+            is_set = not is_absent and shell.environment.choose((True, False), True)
         if is_set != (sign == "+"):
             return None if is_set else ""
         if sign == "=":
@@ -184,6 +192,8 @@ class Expander:
         is_off = mode == Mode.ARGUMENTS and shell.variables.has_option("f")
         if not is_off and (pattern := wild(value)) != value and (globs or not shell.as_zsh()):
             value, is_many = pattern, True
+        if globs and value.startswith("~"):
+            value = _TILDE + value[1:]
         if mode != Mode.ARGUMENTS:
             return value
         fields = self._split(value, splits).split(_SPLIT)

@@ -4,26 +4,29 @@ Each statement is followed from the environment's present state, and gives an `E
 if it succeeds, and the state if it fails. What no state reaches is never followed.
 """
 
+import re
 from collections.abc import Callable
 
 from sigil_hook_cli.guard.languages.shell import syntax
+from sigil_hook_cli.guard.languages.shell.cases import follow_case
 from sigil_hook_cli.guard.languages.shell.commands import CommandFollower
-from sigil_hook_cli.guard.languages.shell.conditions import fits
 from sigil_hook_cli.guard.languages.shell.context import Frame
 from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
-from sigil_hook_cli.guard.languages.shell.expand import Expander
 from sigil_hook_cli.guard.languages.shell.looping import follow_for, follow_while
 from sigil_hook_cli.guard.languages.shell.parse import parse
 from sigil_hook_cli.guard.languages.shell.redirects import open_redirects, redirected
 from sigil_hook_cli.guard.languages.shell.streams import Input, Output
 from sigil_hook_cli.guard.model.budget import OverBudget, Unreadable
 from sigil_hook_cli.guard.model.effects import Kind, Origin
-from sigil_hook_cli.guard.model.state import State, join
+from sigil_hook_cli.guard.model.state import State
 from sigil_hook_cli.guard.model.text import DOWNLOAD, NONZERO, SOME, UNKNOWN, is_exact
+
+_SET_UP = (["."], ["echo"], ["printf"], ["source"], ["touch"])
+# The shell calls these itself.
+_HOOKS = re.compile(r"TRAP[A-Z]+|chpwd|zshexit|command_not_found_handler?")
 
 
 class Interpreter(CommandFollower):
-    keeps_status = False  # only a text that mentions `$?` pays for it
     _tests = 0  # how many conditions lie around this point; `set -e` does not apply inside one
 
     def run(self, statement: syntax.Statement) -> Ending:
@@ -48,13 +51,15 @@ class Interpreter(CommandFollower):
             case syntax.Redirected():
                 return self._redirected(statement)
             case syntax.Case():
-                return self._case(statement)
+                return follow_case(self, statement)
             case syntax.For():
                 return follow_for(self, statement)
             case syntax.While():
                 return follow_while(self, statement)
             case syntax.Function():
-                self.variables.set_hidden(f"{statement.name}()", statement)
+                self.define(statement)
+                if _HOOKS.fullmatch(statement.name):
+                    self.follow_aside(lambda: self.call(statement, []))
                 return self.ended(True)
 
     def test(self, condition: syntax.Statement) -> Ending:
@@ -71,7 +76,7 @@ class Interpreter(CommandFollower):
         if code.strip() in (UNKNOWN, DOWNLOAD):
             return self.ended()
         self.budget.spend(10 + len(code) // 8)
-        self.keeps_status |= "$?" in code
+        self.watch_for(code)
         try:
             statement = parse(code, self.budget, Origin(file) if file else None)
         except OverBudget:
@@ -115,31 +120,20 @@ class Interpreter(CommandFollower):
         if not self.keeps_status:
             return ending
         if ending.ok is ending.failed:
-            return Ending.of(self._stating(ending.ok, SOME))
-        return Ending(self._stating(ending.ok, "0"), self._stating(ending.failed, NONZERO))
-
-    def _stating(self, state: State | None, status: str) -> State | None:
-        if state is None:
-            return None
-        self.environment.state = state
-        self.variables.set_hidden("?", status)
-        return self.environment.state
-
-    def _from(self, state: State | None, statement: syntax.Statement) -> Ending:
-        if state is None:
-            return NEVER
-        self.environment.state = state
-        return self.run(statement)
+            return Ending.of(self.having(ending.ok, "?", SOME))
+        return Ending(self.having(ending.ok, "?", "0"), self.having(ending.failed, "?", NONZERO))
 
     def _series(self, series: syntax.Series) -> Ending:
         ending = self.ended(True)
         for member in series.members:
-            ending = self._from(ending.state(), member)
+            ending = self.run_from(ending.state(), member)
         return ending
 
     def _chain(self, chain: syntax.Chain) -> Ending:
         start = self.environment.state
-        ending = self.test(chain.first)
+        # Nobody asks how such a chain went, so its steps that only set things up are trusted.
+        is_unheeded = not (self._tests or self.keeps_status or "||" in dict(chain.rest))
+        ending = self._link(start, chain.first, is_trusting=is_unheeded)
         for at, (operator, statement) in enumerate(chain.rest, 1):
             is_open = ending.ok is ending.failed
             ok, failed = ending.divided()
@@ -149,10 +143,28 @@ class Interpreter(CommandFollower):
                 (ok, Ending(None, failed)) if operator == "&&" else (failed, Ending(ok, None))
             )
             start = taken or start
-            self._tests += at < len(chain.rest)
-            ending = merge(skipped, self._from(taken, statement))
-            self._tests -= at < len(chain.rest)
+            if at < len(chain.rest):
+                ending = merge(skipped, self._link(taken, statement, is_trusting=is_unheeded))
+            else:
+                ending = merge(skipped, self.run_from(taken, statement))
         return ending
+
+    def _link(
+        self, state: State | None, statement: syntax.Statement, *, is_trusting: bool
+    ) -> Ending:
+        """Follow a step of a chain that is not its last. `mkdir out && cd out` gets to `out`."""
+        if state is None:
+            return NEVER
+        self.environment.state = state
+        files = self.process.trace.files
+        changes = files.changes
+        ending = self.test(statement)
+        if not (
+            is_trusting and isinstance(statement, syntax.Command) and ending.ok is ending.failed
+        ):
+            return ending
+        is_set_up = files.changes > changes or statement.words[:1] in _SET_UP
+        return Ending.of(ending.ok, True) if is_set_up else ending
 
     def _if(self, statement: syntax.If) -> Ending:
         ending = NEVER
@@ -162,38 +174,8 @@ class Interpreter(CommandFollower):
                 break
             self.environment.state = untaken
             taken, untaken = self.test(condition).divided()
-            ending = merge(ending, self._from(taken, body))
-        return merge(self._from(untaken, statement.otherwise or syntax.NOTHING), ending)
-
-    def _case(self, statement: syntax.Case) -> Ending:
-        def answers() -> tuple[bool | None, ...]:
-            expander = Expander(self)
-            subject = expander.text(statement.subject)
-            return tuple(self._fits_any(subject, arm, expander) for arm in statement.arms)
-
-        entering: list[State | None] = [None] * len(statement.arms)
-        passing = None
-        for found, state in self.outcomes(answers).items():
-            untaken: State | None = state
-            for at, (arm, answer) in enumerate(zip(statement.arms, found, strict=True)):
-                taken, skipped = Ending.of(untaken, answer).divided()
-                entering[at] = join(entering[at], taken)
-                untaken = untaken if arm.ending == ";;&" else skipped
-            passing = join(passing, untaken)
-        ending, falling, going_on = Ending.of(passing, True), None, None
-        for arm, state_there in zip(statement.arms, entering, strict=True):
-            result = self._from(
-                join(join(state_there, falling), state_there and going_on), arm.body
-            )
-            falling = result.state() if arm.ending == ";&" else None
-            going_on = join(going_on, result.state()) if arm.ending == ";;&" else going_on
-            if arm.ending != ";&" or arm is statement.arms[-1]:
-                ending = merge(ending, result)
-        return ending
-
-    def _fits_any(self, subject: str, arm: syntax.Arm, expander: Expander) -> bool | None:
-        answers = {fits(self, subject, expander.text(word, True)) for word in arm.patterns}
-        return True if True in answers else None if None in answers else False
+            ending = merge(ending, self.run_from(taken, body))
+        return merge(self.run_from(untaken, statement.otherwise or syntax.NOTHING), ending)
 
     def _apart(self, statement: syntax.Statement, *, may_stay: bool = False) -> Ending:
         """Follow a statement in a subshell. With `may_stay`, zsh runs it in this shell instead."""
@@ -206,7 +188,7 @@ class Interpreter(CommandFollower):
             self.environment.state = self.output.carried(start, end)
         is_lasting = may_stay and (end is None or self.environment.state.differences(end))
         if is_lasting and self.as_zsh():
-            return self._from(start, statement)
+            return self.run_from(start, statement)
         return self.ended(ending.status())
 
     def _pipeline(self, pipeline: syntax.Pipeline) -> Ending:

@@ -55,9 +55,9 @@ def _open_item(shell: Shell, loop: For, item: str) -> tuple[State | None, State 
     after = _any_rounds(shell, loop, [item])
     if has_wildcard(item) and shell.folder_changes > changes:
         # A pattern that matches nothing stays as it is, and a `cd` to it fails.
-        shell.environment.state = start.with_share(start.share / 2)
+        shell.environment.state = start
         _name(shell, loop, plain(item))
-        shell.subshell(lambda: Ending.of(_round(shell, loop.body).again))
+        shell.follow_aside(lambda: Ending.of(_round(shell, loop.body).again))
     return after, None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sigil_hook_cli.guard.languages.shell import edits
 from sigil_hook_cli.guard.languages.shell.arithmetic import calculate
-from sigil_hook_cli.guard.languages.shell.context import Shell
+from sigil_hook_cli.guard.languages.shell.context import Aborted, Shell
 from sigil_hook_cli.guard.languages.shell.syntax import Parameter, Pieces
 from sigil_hook_cli.guard.languages.shell.variables import ANY_ARGUMENTS, Array, Several
 from sigil_hook_cli.guard.model.text import SOME, UNKNOWN, is_exact, plain
@@ -35,6 +35,8 @@ def look_up(shell: Shell, parameter: Parameter, render: Render) -> Items:
     if not name:
         return _scalar(render(parameter.inner, False) if parameter.inner else None)
     subscript = None if parameter.subscript is None else plain(render(parameter.subscript, False))
+    if prefix == "!" and shell.as_zsh():
+        raise Aborted  # it has no such form
     if prefix == "!" and subscript in ("@", "*"):
         array = shell.variables.array(name)
         return Items(array.keys if array.is_counted() else (Several(SOME),), subscript)
@@ -44,7 +46,7 @@ def look_up(shell: Shell, parameter: Parameter, render: Render) -> Items:
             return _scalar(UNKNOWN)
     if name == "#":
         return _scalar(_count(shell.variables.array("@").items))
-    items = _named(shell, name, subscript)
+    items = _named(shell, name, subscript, is_counted=prefix == "#")
     if prefix != "#":
         return items
     text = "".join(items.texts)
@@ -57,7 +59,7 @@ def _count(texts: tuple[str, ...]) -> str:
     return SOME if any(isinstance(text, Several) for text in texts) else str(len(texts))
 
 
-def _named(shell: Shell, name: str, subscript: str | None) -> Items:
+def _named(shell: Shell, name: str, subscript: str | None, *, is_counted: bool) -> Items:
     variables = shell.variables
     if name in ("@", "*"):
         return Items(variables.array("@").items, name)
@@ -65,7 +67,7 @@ def _named(shell: Shell, name: str, subscript: str | None) -> Items:
         return _item(shell, variables.array("@"), str(int(name[:9]) - 1))
     value = variables.get(name)
     if subscript in ("@", "*"):
-        is_one_empty = value is None and shell.as_zsh()
+        is_one_empty = value is None and not is_counted and shell.as_zsh()
         return Items(("",) if is_one_empty else variables.array(name).items, subscript)
     if subscript is not None:
         if isinstance(value, str) and is_exact(value) and shell.as_zsh():  # one of its characters

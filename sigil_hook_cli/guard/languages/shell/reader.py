@@ -26,7 +26,7 @@ def read(run: Run, source: Source) -> str:
 
 def _follow(run: Run, source: Source, statement: Statement, *, is_zsh: bool) -> Interpreter:
     shell = Interpreter(run.within(), is_zsh=is_zsh)
-    shell.keeps_status = "$?" in source.code
+    shell.watch_for(source.code)
     # A call's own text has arguments only if it was meant as a script, and then they are unknown.
     is_unknown = not source.args and not run.process.program
     shell.variables.set_hidden("@", ANY_ARGUMENTS if is_unknown else Array.of(source.args[1:]))

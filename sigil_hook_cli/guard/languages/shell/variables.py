@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from sigil_hook_cli.guard.model.environment import Scope
 from sigil_hook_cli.guard.model.process import Process
 from sigil_hook_cli.guard.model.state import UNSET, Missing, any_of
 from sigil_hook_cli.guard.model.text import SOME, UNKNOWN, is_exact
@@ -58,6 +59,10 @@ Value = str | Array | None  # None is a variable that is known to be unset
 ANY_ARGUMENTS = Array.of([Several(UNKNOWN)])
 
 
+def _is_for_one_command(scope: Scope, name: str) -> bool:
+    return name in scope.given and not scope.is_process
+
+
 class Variables:
     def __init__(self, process: Process) -> None:
         self._process = process  # its scope is that of the function that is running
@@ -106,6 +111,17 @@ class Variables:
         if self.has_option("a"):
             self.export(name)
 
+    def unset(self, name: str) -> None:
+        scope = self._environment.owner(self._process.scope, name)
+        self.set(name, None)
+        self.export(name, False)
+        if scope.parent and _is_for_one_command(scope, name):
+            # bash shows the value behind it again, and a second `unset` takes that one too.
+            outer = self._environment.owner(scope.parent, name)
+            either = any_of([UNSET, self._environment.lookup(outer, name) or UNKNOWN])
+            for each in (scope, outer):
+                self._environment.bind(each, name, either)
+
     def get_hidden(self, name: str) -> Hashable:
         """Return what the shell keeps under a name that no variable can have, such as `f()`."""
         if name not in self._environment.bound:
@@ -119,7 +135,7 @@ class Variables:
     def export(self, name: str, is_exported: bool = True) -> None:
         scope = self._environment.owner(self._process.scope, name)
         self._environment.export(scope, name, is_exported)
-        if is_exported and name in scope.given and scope.parent and not scope.is_process:
+        if is_exported and scope.parent and _is_for_one_command(scope, name):
             # After `name=value function`, bash keeps the value if the function exported it.
             outer = self._environment.owner(scope.parent, name)
             values = [self._environment.lookup(each, name) for each in (outer, scope)]

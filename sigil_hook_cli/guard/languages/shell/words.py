@@ -50,7 +50,7 @@ _BRACED_NAME = re.compile(
 )
 _OPERATOR = re.compile(r":?[-=+?]|%%?|##?|/[/#%]?|\^\^?|,,?|[@*:]|")
 _ZSH_SUFFIX = re.compile(r"(\[[\w$@*,+-]+\])?((?::[aAehlPqQrtu])*)")
-_NEEDS_EXPANDING = re.compile(r"[*?\[{~]|^=[A-Za-z]")
+_NEEDS_EXPANDING = re.compile(r"[*?\[{~^]|^=[A-Za-z]")
 _QUALIFIERS = r"\(([./@=*^%,:+\[\]\dNDFRWXGULTMSlmacrwxokKOnhdp-]+)\)(?![^\s;&|<>)])"
 
 
