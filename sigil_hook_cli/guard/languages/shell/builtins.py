@@ -138,7 +138,10 @@ def _shift(shell: Shell, args: Sequence[str]) -> Ending:
     if count > len(given.items) and given.is_counted():
         return shell.ended(False)
     open_at = [at for at, item in enumerate(given.items[:count]) if isinstance(item, Several)]
-    shell.variables.set("@", Array.of(given.items[min([count, *open_at]) :]))
+    starts = [count]
+    if open_at:  # what may be several words may be used up, or not, or may have been none
+        starts = list(range(open_at[0], min(count + len(open_at), len(given.items) - 1) + 1))
+    shell.variables.set("@", Array.of(given.items[shell.environment.choose(starts, starts[0]) :]))
     return shell.ended(None if open_at else True)
 
 
