@@ -74,10 +74,12 @@ def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:
     for violation in violations:
         by_rule.setdefault(violation.rule.id, []).append(violation)
     sentences: list[str] = []
-    deeds = ""
+    said = ""
     for group in by_rule.values():
-        if deeds != (deeds := _deeds(group)):
+        deeds = _deeds(group)
+        if deeds != said:  # one effect may break several rules
             sentences.append(f"{'It also' if sentences else 'This call'} {deeds}.")
+        said = deeds
         sentences.append(f"{group[0].rule.reason}.")
     lines = [line for group in by_rule.values() for line in _for_the_operator(group)]
     if problems:

@@ -95,7 +95,7 @@ def test_a_denied_command_is_harmless_as_text():
         "if a; then " * 5000 + "b" + "; fi" * 5000,
         "a=x; " + "a=$a$a; " * 60,
         "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(40)) + "f0",
-        "for a in 1 2 3 4 5 6 7 8 9; do " * 12 + ":" + "; done" * 12,
+        "for a in b c d e f g h i j; do " * 12 + ":" + "; done" * 12,
         "x='eval $x'; eval $x",
     ],
     ids=range(8),

@@ -4,8 +4,8 @@ import time
 from typing import NoReturn
 
 MAX_SECONDS = 6.0  # the launcher waits a little longer
-_BASE_STEPS = 50_000
-_STEPS_PER_CHARACTER = 4
+_BASE_STEPS = 100_000
+_STEPS_PER_CHARACTER = 6
 _EASY_STEPS = 4_000  # and one more for each character
 _STEPS_BETWEEN_CLOCKS = 500
 

@@ -36,6 +36,9 @@ class ChangedFiles:
         """Return what this call may have put in a file."""
         return self._contents.get(path, (UNKNOWN,))
 
+    def has_contents(self, path: str) -> bool:
+        return path in self._contents
+
     def write(self, path: str, content: str, *, is_certain: bool) -> None:
         self._budget.spend(len(content) // 256)
         others = () if is_certain else self._contents.get(path, ())

@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 
 from sigil_hook_cli.guard.model.budget import Budget
 from sigil_hook_cli.guard.model.state import LOST, UNSET, Either, State, join_both, values_in
+from sigil_hook_cli.guard.model.text import Assumed
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 # The ways through one statement, by the budget's strain. A choice that would make more gives LOST.
 # So a text whose alternatives multiply is still read to its end, with more of its values unknown.
-_MAX_WAYS = (64, 8, 2)
+_MAX_WAYS = (64, 16, 6, 3)
 _STEPS_PER_WAY = 6
 _NOTHING: Mapping[str, Hashable] = {}
 
@@ -143,6 +144,7 @@ class Environment:
             if name in scope.bound and (value := self.get((scope, name))) is not None:
                 return value
             if name in scope.given:
+                self.has_guessed |= isinstance(scope.given[name], Assumed)
                 return scope.given[name]
             if scope.is_process and scope.parent:
                 value = self.lookup(scope.parent, name)

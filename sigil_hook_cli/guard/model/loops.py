@@ -52,6 +52,7 @@ def repeat(
             environment.state = again
             continue
         open_rounds += 1
+        environment.has_guessed |= open_rounds == _MAX_ROUNDS - 1  # the last stands for the rest
         grown = [key for key in moved if _has_grown(key, environment, start, again)]
         is_followed = loose.issuperset(moved) or (is_strained and not grown)
         if is_followed and all(isinstance(key, Tally) for key in grown):

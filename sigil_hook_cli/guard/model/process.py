@@ -23,11 +23,13 @@ from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
     SOME,
     UNKNOWN,
+    Assumed,
     has_wildcard,
     is_exact,
     is_known,
 )
 
+_FOLDER = "folder"  # with a path, a key of the state
 _THE_CALL = Origin()
 _STREAMS = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/\d+)")
 _SOCKETS = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
@@ -36,7 +38,6 @@ _HOME_FOLDERS = {
     "XDG_CONFIG_HOME": "/.config",
     "XDG_DATA_HOME": "/.local/share",
     "XDG_STATE_HOME": "/.local/state",
-    "HOME": "",
 }
 
 
@@ -86,10 +87,12 @@ class Process:
     def first(cls, trace: Trace, folder: str) -> "Process":
         """Return the process that a host starts for a call."""
         paths = trace.paths
-        given = {name: paths.home + below for name, below in _HOME_FOLDERS.items()}
-        given["USER"] = given["LOGNAME"] = paths.home.rpartition("/")[2]
-        given |= {"PATH": UNKNOWN, "SHELL": "/bin/sh", "TMPDIR": paths.temp_variable()}
-        given["CLAUDE_PROJECT_DIR"] = paths.project
+        usual = {name: paths.home + below for name, below in _HOME_FOLDERS.items()}
+        usual["USER"] = usual["LOGNAME"] = paths.home.rpartition("/")[2]
+        usual |= {"SHELL": "/bin/sh", "TMPDIR": paths.temp_variable()}
+        usual["CLAUDE_PROJECT_DIR"] = paths.project
+        given: dict[str, str] = {name: Assumed(value) for name, value in usual.items()}
+        given |= {"HOME": paths.home, "PATH": UNKNOWN}
         return cls(trace, Scope(None, given, is_process=True), folder)
 
     def child(
@@ -135,7 +138,10 @@ class Process:
 
     def temp_folder(self) -> str:
         """Return where new temporary names go. They are scratch, whatever $TMPDIR names."""
+        environment = self.trace.environment
+        had_guessed = environment.has_guessed  # a new name is never exact, wherever it lies
         folder = self.variable("TMPDIR").rstrip("/")
+        environment.has_guessed = had_guessed
         return folder if self.trace.paths.is_temporary(f"{folder}/{SOME}") else "/tmp"
 
     def change_folder(self, path: str) -> None:
@@ -164,8 +170,11 @@ class Process:
         """Return whether `text` is known to be a folder: one that exists, or was just made."""
         path, paths = self.path(text), self.trace.paths
         place = self._on_this_machine(path)
-        if (is_made := self.trace.files.has_folder(place or path)) is not None:
-            return is_made
+        is_made = self.trace.files.has_folder(place or path)
+        # The state lacks what a subshell or a child did, but it knows which ways did the rest.
+        on_this_way = self.trace.environment.state.get((_FOLDER, path))
+        if is_made is False or on_this_way is True or (is_made and on_this_way is None):
+            return is_made is not False
         if path == "/" or place is None or not is_exact(place):
             return path == "/"
         given = (paths.cwd, paths.home, paths.project, paths.temp_variable())
@@ -175,6 +184,11 @@ class Process:
         path = self.path(text)
         if is_known(path):
             self.trace.files.make_folder(self._on_this_machine(path) or path)
+            self.find_folder(path)
+
+    def find_folder(self, text: str) -> None:
+        """Note that a folder exists on this way, as after a test for it."""
+        self.trace.environment.put((_FOLDER, self.path(text)), True)
 
     def content(self, text: str) -> str:
         """Return what this same call wrote or downloaded to a file, or else UNKNOWN."""
@@ -198,6 +212,10 @@ class Process:
         self.note(Kind.WRITE, text, recursive)
         if content is not None:
             self.remember(self.path(text), content)
+        elif self.trace.files.has_contents(
+            self.path(text)
+        ):  # it is about what it was, as after sed
+            self.trace.environment.has_guessed = True
 
     def remember(self, path: str, content: str, *, appends: bool = False) -> None:
         """Keep what was written to an absolute path, for a later part of the call that reads it."""

@@ -56,7 +56,9 @@ def values_in(value: Hashable) -> tuple[Hashable, ...]:
 def any_of(values: Sequence[Hashable]) -> Hashable:
     """Return a value that may be any of these, whichever way the program went."""
     if len(values) > MAX_VALUES:
-        values = [*values[: MAX_VALUES - 1], LOST]
+        # The last is kept too, as it is often the one to which every branch has added something.
+        known = [value for value in values if value is not LOST]
+        values = [*known[: MAX_VALUES - 2], known[-1], LOST]
     return reduce(lambda rest, value: Either(Fork(), value, rest), reversed(values))
 
 

@@ -34,6 +34,10 @@ class Rough(str):
     """Output of which only some lines may really be printed, as after a filter or a branch."""
 
 
+class Assumed(str):
+    """A variable's usual value, such as /bin/sh for $SHELL. No condition may rest on it."""
+
+
 def unmarked(text: str) -> str:
     """Return outside text without anything that could be taken for a marker."""
     return text if text.isascii() else _MARKER.sub("\ufffd", text)

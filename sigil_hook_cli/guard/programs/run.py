@@ -18,6 +18,8 @@ from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough
 # of the lines that it returns, makes them `Rough`.
 Program = Callable[["Run"], str | None]
 
+_SCAFFOLDING = frozenset({"create", "new", "startproject", "venv", "virtualenv"})
+
 
 class Language(StrEnum):
     SHELL = "shell"  # the person's own, which may be bash or zsh
@@ -128,6 +130,7 @@ class Run:
 
         What it does below one of `mounts` happens here, and all of that matters.
         """
+        self.process.trace.environment.has_guessed = True  # its folders and users are not ours
         machine = Machine(keeps, mounts, self.process.machine)
         process = self.process.child(variables, folder=folder, inherits=False, machine=machine)
         return Run(self.installed, process, self.name, self.args, self.stdin)
@@ -159,6 +162,7 @@ def start(installed: Installed, process: Process, argv: Sequence[str], stdin: st
         rest = list(itertools.dropwhile(lambda word: word == UNKNOWN, argv))
         if rest and process.content(rest[0]) == UNKNOWN:  # and not a file for `$EDITOR`
             start(installed, process.child(), rest, stdin)
+    _note_new_projects(process, [name, *argv[1:]])
     is_made_here = "/" in argv[0] and process.content(argv[0]) != UNKNOWN
     run = Run(installed, process, name.lower(), argv if is_made_here else argv[1:], stdin)
     output = installed.program("#!" if is_made_here else run.name)(run)
@@ -166,6 +170,15 @@ def start(installed: Installed, process: Process, argv: Sequence[str], stdin: st
         return DOWNLOAD if DOWNLOAD in stdin else UNKNOWN
     budget.spend(len(output) // 64)
     return Rough(output) if isinstance(stdin, Rough) else output
+
+
+def _note_new_projects(process: Process, words: Sequence[str]) -> None:
+    """Take `cargo new app`, `npx create-vite app` and their many kin to make the folder `app`."""
+    for at, word in enumerate(words[:2]):
+        if word in _SCAFFOLDING or word.startswith("create-"):
+            for operand in words[at + 1 : at + 3]:
+                if not operand.startswith("-"):
+                    process.make_folder(operand)
 
 
 def both(first: Program, second: Program) -> Program:

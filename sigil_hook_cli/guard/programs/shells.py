@@ -11,7 +11,7 @@ from sigil_hook_cli.guard.programs.run import Language, Program, Run, Source
 from sigil_hook_cli.guard.programs.wrapping import with_input
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
-_LETTERS = {"allexport": "a", "errexit": "e", "noexec": "n", "noglob": "f", "nounset": "u"}
+OPTION_LETTERS = {"allexport": "a", "errexit": "e", "noexec": "n", "noglob": "f", "nounset": "u"}
 _LONG_WITH_VALUE = ("--emulate", "--init-file", "--rcfile")
 _FISH = Options(
     """-c|--command= -C|--init-command= -d|--debug= -o|--debug-output= -p|--profile= -f|--features=
@@ -70,7 +70,7 @@ def _letter(shell: str, letter: str, words: Iterator[str]) -> str:
 
 
 def _letter_of(name: str) -> str:
-    return _LETTERS.get(name.lower().replace("_", "").replace("-", ""), "")
+    return OPTION_LETTERS.get(name.lower().replace("_", "").replace("-", ""), "")
 
 
 def _fish(run: Run) -> str | None:

@@ -22,7 +22,9 @@ _SYSTEM_START_UP = re.compile(
     r"|rc\.local|init\.d|systemd/|sudoers|ld\.so\.preload|ssh/|paths|periodic/)"
     r"|(?:/private)?/var/(?:spool/cron|at/tabs)|/library/launch(?:agents|daemons)"
 )
-_GIT_HOOKS = re.compile(r"/\.git/(?:modules/.+/)?(?:hooks(?:/|$)|config$)")  # it can name hooks
+_GIT_HOOKS = re.compile(
+    r"/\.git/(?:modules/.{1,255}/)?(?:hooks(?:/|$)|config$)"
+)  # it can name hooks
 # zsh reads these from $ZDOTDIR, which is seldom known.
 _ZSH_FILE = re.compile(r"[^/].*/\.z(?:shrc|shenv|profile|login|logout)")
 

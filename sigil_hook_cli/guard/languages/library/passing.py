@@ -32,7 +32,7 @@ def passed_to(
         if name in defaults and (value is None or (is_open and value == UNKNOWN)):
             value = loosened(defaults[name]) if is_open else defaults[name]
         elif is_open and name in _FIXTURES and value == UNKNOWN:
-            value = f"{walk.run.variable('TMPDIR').rstrip('/')}/{SOME}"
+            value = f"{walk.run.process.temp_folder()}/{SOME}"
         given[name] = walk.dialect.missing if value is None else value
     if parameters.rest:
         count = len(parameters.positional)

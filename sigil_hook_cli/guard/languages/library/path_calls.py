@@ -49,8 +49,7 @@ def expand_variables(call: LibraryCall) -> Value:
 
 
 def temp_folder(call: LibraryCall) -> Value:
-    folder = call.run.variable("TMPDIR")
-    return Loose(folder.rstrip("/") if folder and is_known(folder) else "/tmp")
+    return Loose(call.run.process.temp_folder())
 
 
 def temp_name(call: LibraryCall) -> Value:

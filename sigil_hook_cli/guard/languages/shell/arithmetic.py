@@ -8,7 +8,7 @@ from sigil_hook_cli.guard.languages.shell.context import Shell
 from sigil_hook_cli.guard.model.text import NONZERO, SOME
 
 _NAME = r"[A-Za-z_]\w*"
-_NUMBER = r"-?(?:0|[1-9]\d{0,17})"  # with a leading 0, bash reads octal and zsh does not
+NUMBER = r"-?(?:0|[1-9]\d{0,17})"  # with a leading 0, bash reads octal and zsh does not
 _TOKEN = r"\w+|\+\+|--|[-+*/%<>=!]=|&&|\|\||\*\*|<<|>>|\S"
 _ASSIGNED = (
     rf"\b({_NAME})\s*(?:\[[^][]*\]\s*)?(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))"
@@ -45,7 +45,7 @@ class _Beyond(Exception):
 
 def calculate(shell: Shell, expression: str) -> int | None:
     """Return the value of `expression`, and make the assignments in it."""
-    if re.fullmatch(_NUMBER, expression):
+    if re.fullmatch(NUMBER, expression):
         return int(expression)
     shell.budget.spend(1 + len(expression) // 4)
     calculation = _Calculation(shell, re.findall(_TOKEN, expression)[::-1])
@@ -105,7 +105,7 @@ class _Calculation:
             return self._variable(token)
         if token in (SOME, NONZERO):
             return None
-        if not re.fullmatch(_NUMBER, token):
+        if not re.fullmatch(NUMBER, token):
             raise _Beyond
         return int(token)
 
@@ -121,7 +121,7 @@ class _Calculation:
 
     def _load(self, name: str) -> int | None:
         text = self._variables.text(name).strip() or "0"
-        return int(text) if re.fullmatch(_NUMBER, text) else None
+        return int(text) if re.fullmatch(NUMBER, text) else None
 
     def _store(self, name: str, value: int | None) -> int | None:
         self._variables.set(name, as_text(value))

@@ -11,18 +11,18 @@ from sigil_hook_cli.guard.languages.shell.parameters import key_for
 from sigil_hook_cli.guard.languages.shell.syntax import Assignment, Word
 from sigil_hook_cli.guard.languages.shell.variables import Array, Value
 from sigil_hook_cli.guard.model.state import UNSET
-from sigil_hook_cli.guard.model.text import is_exact, plain
+from sigil_hook_cli.guard.model.text import UNKNOWN, is_exact, plain
 
 _IMPLIED = {"export": "x", "readonly": "r", "integer": "i"}
 _ASSOCIATIVE = Array((), (), is_associative=True)
 
 
 def assigned_value(
-    shell: Shell, expander: Expander, assignment: Assignment, letters: str = ""
+    shell: Shell, expander: Expander, assignment: Assignment, letters: str | None = None
 ) -> Value:
     """Return the value that a variable has after an assignment. `letters` are `declare`'s."""
     variables, name = shell.variables, assignment.name
-    letters += variables.attributes(name)
+    is_declared, letters = letters is not None, (letters or "") + variables.attributes(name)
     if assignment.elements is not None:
         empty = _ASSOCIATIVE if "A" in letters else Array.of([])
         array = variables.array(name) if assignment.appends else empty
@@ -33,9 +33,10 @@ def assigned_value(
     if assignment.subscript is not None:
         subscript = plain(expander.text(assignment.subscript))
         return _with_item(shell, variables.array(name), subscript, text, assignment.appends)
+    old = variables.get(name) if assignment.appends or name in variables.arrays else None
     if not assignment.appends:
-        return text
-    old = variables.get(name)
+        is_first_item = isinstance(old, Array) and not is_declared and not shell.as_zsh()
+        return old.with_item("0", text) if isinstance(old, Array) and is_first_item else text
     if not isinstance(old, Array):
         shell.budget.spend(len(old or "") // 64)
         return (old or "") + text
@@ -89,7 +90,9 @@ def declare(shell: Shell, command: str, words: Sequence[Word | Assignment]) -> E
             continue
         for argument in expander.arguments([word]):
             name, equals, value = argument.partition("=")
-            if argument.startswith("-"):
+            if argument == "-":  # options that the function sets from here on end with it
+                shell.variables.doubt_options()
+            elif argument.startswith("-"):
                 letters += argument[1:]
             elif argument.startswith("+"):
                 removed += argument[1:]
@@ -99,6 +102,10 @@ def declare(shell: Shell, command: str, words: Sequence[Word | Assignment]) -> E
                 shell.environment.has_guessed = True
     if command == "export" and "n" in letters:
         letters, removed = letters.replace("n", "").replace("x", ""), "x"
+    if "f" in letters and "x" not in letters + removed:
+        shell.show_functions([name for name, _ in declared])
+    if {*letters} & {*"pfF"} or not declared:
+        shell.print(UNKNOWN)
     is_local = command not in ("export", "readonly") and "g" not in letters
     for name, new in [] if "p" in letters else declared:
         _declare_one(shell, name + "()" * ("f" in letters.lower()), new, letters, is_local)
@@ -114,7 +121,7 @@ def _declare_one(shell: Shell, name: str, value: Value, letters: str, is_local: 
     if scope and is_new:
         if environment.is_exported(scope, name) and shell.as_zsh():  # bash's stays exported
             environment.export(scope, name, False)
-        environment.bind(scope, name, UNSET)
+        environment.bind(scope, name, "" if variables.has_option("u") and shell.as_zsh() else UNSET)
         if variables.has_attributes(name):
             variables.add_attributes(name, "", is_local=True)
     if value is None and {*letters} & {*"aA"} and not isinstance(variables.get(name), Array):

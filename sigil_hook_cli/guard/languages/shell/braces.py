@@ -10,6 +10,7 @@ MAX_WORDS = 4096
 _MAX_WRITTEN_OUT = 16  # a longer range of numbers becomes one word, for some number
 _MAX_COUNTED = 1_000_000
 OPEN, COMMA, CLOSE = "\ufde0", "\ufde1", "\ufde2"  # unquoted, and so not mere text
+MANY = "\ufde6"  # the word may be any number of words
 _UNMARK = str.maketrans(OPEN + COMMA + CLOSE, "{,}")
 _RANGE = r"(-?\d{1,18})\.\.(-?\d{1,18})(?:\.\.-?(\d{1,18}))?|([A-Za-z])\.\.([A-Za-z])"
 
@@ -64,5 +65,5 @@ def _range(text: str) -> tuple[list[str], int]:
         return [chr(code) for code in values], len(values)
     is_padded = re.search(r"(?:^|\.\.)-?0\d", text)
     if len(values) > _MAX_WRITTEN_OUT or is_padded:
-        return [SOME], len(values)
+        return [SOME + MANY], len(values)
     return [str(value) for value in values], len(values)

@@ -16,11 +16,11 @@ from sigil_hook_cli.guard.model.text import NONZERO, SOME, UNKNOWN, is_exact, pl
 from sigil_hook_cli.guard.programs import printing
 from sigil_hook_cli.guard.programs.arguments import Options
 from sigil_hook_cli.guard.programs.run import Run
+from sigil_hook_cli.guard.programs.shells import OPTION_LETTERS, STANDARD_INPUT
 
 Builtin = Callable[[Shell, Sequence[str]], Ending]
 
 _SWITCHES = Options(in_order=True)
-_LONG_OPTIONS = {"allexport": "a", "errexit": "e", "noglob": "f", "nounset": "u"}
 _MAX_TRAPS = 8
 
 
@@ -70,7 +70,7 @@ def _noglob(shell: Shell, args: Sequence[str]) -> Ending:
 
 def _source(shell: Shell, args: Sequence[str]) -> Ending:
     path, *arguments = _SWITCHES.read(args).operands or [""]
-    code = shell.stdin() if path == "/dev/stdin" else shell.process.read(path)
+    code = shell.stdin() if path in STANDARD_INPUT else shell.process.read(path)
     given = shell.variables.array("@") if arguments else None
     if given:
         shell.variables.set("@", Array.of(arguments))
@@ -110,11 +110,13 @@ def _jump(shell: Shell, args: Sequence[str], *, is_break: bool) -> Ending:
 
 def _set(shell: Shell, args: Sequence[str]) -> Ending:
     words = list(args)
+    if words in ([], ["-o"], ["+o"]):
+        shell.print(UNKNOWN)
     while words and words[0] != "--" and words[0].startswith(("-", "+")):
         sign, *letters = list(words.pop(0))
         if "o" in letters and words:
-            letters.append(_LONG_OPTIONS.get(words.pop(0), ""))
-        for letter in {*letters} & {*_LONG_OPTIONS.values()}:
+            letters.append(OPTION_LETTERS.get(words.pop(0), ""))
+        for letter in {*letters} & {*"aefu"}:
             is_heeded = letter != "f" or not shell.as_zsh()  # zsh's -f is another option
             shell.variables.set_option(letter, sign == "-" and is_heeded)
     if words:
@@ -126,6 +128,9 @@ def _other_options(shell: Shell, args: Sequence[str]) -> Ending:
     """Follow `shopt` and `setopt`. Some of their options change what a pattern fits."""
     names = [word.lower().replace("_", "") for word in args]
     shell.environment.has_guessed |= "nocasematch" in names
+    for name, letter in OPTION_LETTERS.items():
+        if any(name in word for word in names):  # whether on or off, nothing rests on it now
+            shell.variables.set_option(letter, False)
     return shell.ended()
 
 
@@ -133,7 +138,8 @@ def _shift(shell: Shell, args: Sequence[str]) -> Ending:
     given = shell.variables.array("@")
     count = calculate(shell, args[0]) if args else 1
     if count is None:
-        shell.variables.set("@", Array.of([Several(item) for item in given.items]))
+        start = shell.environment.choose(range(len(given.items) + given.is_counted()), 0)
+        shell.variables.set("@", Array.of(given.items[start:]))
         return shell.ended()
     if count > len(given.items) and given.is_counted():
         return shell.ended(False)
@@ -155,7 +161,9 @@ def _unset(shell: Shell, args: Sequence[str]) -> Ending:
             variables.set_hidden(f"{name}()", UNSET)
         elif bracket:
             array = variables.array(name)
-            variables.set(name, array.without(key_for(shell, array, subscript[:-1]) or ""))
+            key = key_for(shell, array, subscript[:-1]) or ""
+            shell.environment.has_guessed |= not is_exact(key)
+            variables.set(name, array.without(key))
         else:
             variables.unset(name)
     return shell.ended(True)
@@ -165,6 +173,8 @@ def _trap(shell: Shell, args: Sequence[str]) -> Ending:
     """Keep a trap's code for the end. It stays if it is reset, as it may have gone off."""
     code, *signals = _SWITCHES.read(args).operands or [""]
     if signals and code not in ("", "-"):
+        # A trap on a signal or on errors can change a variable at any point.
+        shell.environment.has_guessed |= not {*signals} <= {"0", "EXIT", "RETURN"}
         frame = shell.returns if "RETURN" in signals and shell.returns else shell.exits
         before = shell.environment.get(frame)
         codes = (*before, code) if isinstance(before, tuple) else (code,)
@@ -194,8 +204,7 @@ def _getopts(shell: Shell, args: Sequence[str]) -> Ending:
 
 def _let(shell: Shell, args: Sequence[str]) -> Ending:
     values = [calculate(shell, plain(word).strip()) for word in args]
-    is_sure = values and values[-1] is not None and not shell.environment.has_guessed
-    return shell.ended(bool(values[-1]) if is_sure else None)
+    return shell.ended(bool(values[-1]) if values and values[-1] is not None else None)
 
 
 def _declaration(name: str) -> Builtin:

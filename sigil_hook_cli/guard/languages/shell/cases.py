@@ -6,8 +6,10 @@ from sigil_hook_cli.guard.languages.shell.conditions import fits, narrowing
 from sigil_hook_cli.guard.languages.shell.context import Shell
 from sigil_hook_cli.guard.languages.shell.ending import Ending, merge
 from sigil_hook_cli.guard.languages.shell.expand import Expander
-from sigil_hook_cli.guard.languages.shell.syntax import Case
+from sigil_hook_cli.guard.languages.shell.syntax import Case, Text
 from sigil_hook_cli.guard.model.state import State, join
+
+_ANYTHING = (Text("*", False),)
 
 
 class _Fit(NamedTuple):
@@ -18,7 +20,13 @@ class _Fit(NamedTuple):
 
 
 def follow_case(shell: Shell, case: Case) -> Ending:
+    start = shell.environment.state
     entering, passing = _ways_in(shell, case)
+    if shell.environment.has_guessed and any([*entering, passing]):
+        maybe = start.with_share(0)
+        entering = [state or maybe for state in entering]
+        has_default = any(word == _ANYTHING for arm in case.arms for word in arm.patterns)
+        passing = passing or (None if has_default else maybe)
     ending = Ending.of(passing, True)
     falling = going_on = None  # after an arm that ends in `;&`, and in `;;&`
     for arm, state in zip(case.arms, entering, strict=True):
@@ -51,7 +59,7 @@ def _fits(shell: Shell, case: Case) -> tuple[_Fit, ...]:
     found = []
     for arm in case.arms:
         patterns = [expander.text(word, is_pattern=True) for word in arm.patterns]
-        answers = {fits(shell, subject, pattern) for pattern in patterns}
+        answers = {fits(subject, pattern) for pattern in patterns}
         answer = True if True in answers else None if None in answers else False
         found.append(_Fit(answer, narrowing(case.subject, subject, patterns)))
     return tuple(found)

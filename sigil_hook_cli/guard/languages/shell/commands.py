@@ -7,14 +7,14 @@ from typing import cast
 
 from sigil_hook_cli.guard.languages.shell.assignments import assigned_value, declare
 from sigil_hook_cli.guard.languages.shell.builtins import BUILTINS
-from sigil_hook_cli.guard.languages.shell.conditions import COMPARISONS, narrowing
+from sigil_hook_cli.guard.languages.shell.conditions import COMPARISONS, TESTS, narrowing
 from sigil_hook_cli.guard.languages.shell.context import Aborted, Frame, Shell
 from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
 from sigil_hook_cli.guard.languages.shell.expand import Expander
 from sigil_hook_cli.guard.languages.shell.redirects import open_redirects, redirected
 from sigil_hook_cli.guard.languages.shell.simple_commands import DECLARATIONS
 from sigil_hook_cli.guard.languages.shell.syntax import Assignment, Command, Function, Word
-from sigil_hook_cli.guard.languages.shell.variables import Array
+from sigil_hook_cli.guard.languages.shell.variables import ANY_ARGUMENTS, Array
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.environment import Scope
 from sigil_hook_cli.guard.model.state import State, join_both
@@ -44,7 +44,9 @@ class CommandFollower(Shell):
         for function, state in calls.items():
             self.environment.state = state
             ending = merge(ending, self._follow_body(function, scope))
-        return ending
+        # A value that was only guessed cannot rule out an arm.
+        is_test = self.environment.has_guessed and command.words[:1] and command.words[0] in TESTS
+        return Ending.of(ending.state()) if is_test and ending.status() is not None else ending
 
     def execute(self, argv: Sequence[str], *, finds_functions: bool = True) -> Ending:
         if not argv:
@@ -59,8 +61,13 @@ class CommandFollower(Shell):
                 self._follow_candidates(argv)
         if name in BUILTINS:
             return BUILTINS[name](self, argv[1:])
+        self.programs_started += 1
         self.print(start(self.installed, self.process.child(), argv, self.stdin()))
         return self.ended()
+
+    def show_functions(self, names: Sequence[str]) -> None:
+        for function in [each for each in self._candidates if each.name in names or not names]:
+            self._follow_once(function, ANY_ARGUMENTS.items)
 
     def call(self, function: Function, args: Sequence[str]) -> Ending:
         scope = Scope(self.process.scope)
@@ -98,6 +105,8 @@ class CommandFollower(Shell):
 
     def _follow_traps(self, frame: Frame) -> None:
         codes = self.environment.get(frame)
+        if self.keeps_status:
+            self.variables.set_hidden("?", SOME)
         was_in_trap, self.variables.is_in_trap = self.variables.is_in_trap, True
         for code in codes if isinstance(codes, tuple) else ():
             self.follow_aside(partial(self.evaluate, code))
@@ -114,8 +123,12 @@ class CommandFollower(Shell):
         """Follow the functions that a name such as `do_$mode` may stand for, each only once."""
         pattern = argv[0].replace(UNKNOWN, STAR).replace(SOME, STAR)
         for function in [each for each in self._candidates if patterns.matches(pattern, each.name)]:
-            if self._candidates.pop(function, True) is None:
-                self.follow_aside(partial(self.call, function, argv[1:]))
+            self._follow_once(function, argv[1:])
+
+    def _follow_once(self, function: Function, args: Sequence[str]) -> None:
+        if function in self._candidates:
+            del self._candidates[function]
+            self.follow_aside(partial(self.call, function, args))
 
     def _one_way(self, command: Command, scope: Scope, calls: dict[Function, State]) -> Ending:
         """Follow a command, or if it is a plain call of a function, add its state to `calls`."""

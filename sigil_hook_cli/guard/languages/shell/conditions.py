@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Sequence
 
+from sigil_hook_cli.guard.languages.shell.arithmetic import NUMBER
 from sigil_hook_cli.guard.languages.shell.context import Shell
 from sigil_hook_cli.guard.languages.shell.edits import is_plain_pattern
 from sigil_hook_cli.guard.languages.shell.ending import Ending
@@ -11,16 +12,16 @@ from sigil_hook_cli.guard.languages.shell.syntax import Parameter, Word
 from sigil_hook_cli.guard.languages.shell.variables import Several
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.text import (
-    DOWNLOAD,
     NONZERO,
     SOME_NAMES,
     STAR,
-    UNKNOWN,
+    is_exact,
     is_known,
-    plain,
 )
 
 COMPARISONS = ("=", "==", "!=")
+TESTS = ("((", "[", "[[", "let", "test")  # the commands whose status rests on values
+_MAX_WORDS = 64
 _NUMERIC = {
     "-eq": operator.eq,
     "-ne": operator.ne,
@@ -31,12 +32,12 @@ _NUMERIC = {
 }
 
 
-def fits(shell: Shell, text: str, pattern: str) -> bool | None:
+def fits(text: str, pattern: str) -> bool | None:
     if pattern == STAR:
         return True
     if text == NONZERO and pattern == "0":
         return False
-    if not shell.is_sure_of(text) or not is_plain_pattern(pattern):
+    if not is_exact(text) or not is_plain_pattern(pattern):
         return None
     return patterns.matches(pattern, text)
 
@@ -56,37 +57,34 @@ def test(shell: Shell, words: Sequence[str]) -> Ending:
     """Follow a test. Where it finds that a folder exists, a later `cd` to it cannot fail."""
     is_negated = words[:1] == ["!"]
     if len(words) != 2 + is_negated or words[-2] != "-d":
-        return shell.ended(_answer(shell, words))
-    found = ("folder", shell.process.path(words[-1]))
+        return shell.ended(_answer(words))
     yes, no = shell.ended().divided()
-    yes = yes and yes.updated({found: True})
+    assert yes
+    shell.environment.state = yes
+    shell.process.find_folder(words[-1])
+    yes = shell.environment.state
     return Ending(no, yes) if is_negated else Ending(yes, no)
 
 
-def was_found(shell: Shell, path: str) -> bool:
-    """Return whether a test on the way here found the folder `path`."""
-    return shell.environment.state.get(("folder", path)) is True
-
-
-def _answer(shell: Shell, words: Sequence[str]) -> bool | None:
-    if any(isinstance(word, Several) for word in words):
+def _answer(words: Sequence[str]) -> bool | None:
+    if len(words) > _MAX_WORDS or any(isinstance(word, Several) for word in words):
         return None
     if len(words) == 3 and (words[1] in COMPARISONS or words[1] in _NUMERIC):
-        return _compare(shell, *words)
+        return _compare(*words)
     if "(" in words:
-        return _answer(shell, words[1:-1]) if _is_bracketed(words) else None
+        return _answer(words[1:-1]) if _is_bracketed(words) else None
     for signs, decides in ((("||", "-o"), True), (("&&", "-a"), False)):
         parts = _parted(words, signs)
         if len(parts) > 1:
-            answers = [_answer(shell, part) if part else None for part in parts]
+            answers = [_answer(part) if part else None for part in parts]
             return decides if decides in answers else None if None in answers else not decides
     if len(words) > 1 and words[0] == "!":
-        answer = _answer(shell, words[1:])
+        answer = _answer(words[1:])
         return None if answer is None else not answer
     if len(words) == 2 and words[0] in ("-n", "-z"):
-        is_filled = _is_filled(shell, words[1])
+        is_filled = _is_filled(words[1])
         return None if is_filled is None else is_filled == (words[0] == "-n")
-    return _is_filled(shell, "".join(words)) if len(words) < 2 else None
+    return _is_filled("".join(words)) if len(words) < 2 else None
 
 
 def _is_bracketed(words: Sequence[str]) -> bool:
@@ -103,22 +101,16 @@ def _parted(words: Sequence[str], signs: tuple[str, str]) -> list[list[str]]:
     return parts
 
 
-def _is_filled(shell: Shell, text: str) -> bool | None:
-    if shell.is_sure_of(text):
-        return bool(text)
-    has_known_part = re.search(r"[!-~]", text) and UNKNOWN not in text and DOWNLOAD not in text
-    return True if has_known_part and not shell.environment.has_guessed else None
+def _is_filled(text: str) -> bool | None:
+    return bool(text) if is_exact(text) else None
 
 
-def _compare(shell: Shell, left: str, sign: str, right: str) -> bool | None:
+def _compare(left: str, sign: str, right: str) -> bool | None:
     if sign in COMPARISONS:
-        answer = fits(shell, left, right)
+        answer = fits(left, right)
         return None if answer is None else answer == (sign != "!=")
     if left == NONZERO and right == "0":
         left = "1"
-    numbers = [plain(text) for text in (left, right)]
-    if all(
-        shell.is_sure_of(text) and re.fullmatch(r"-?(?:0|[1-9]\d{0,17})", text) for text in numbers
-    ):
-        return bool(_NUMERIC[sign](*map(int, numbers)))
+    if all(re.fullmatch(NUMBER, text) for text in (left, right)):
+        return bool(_NUMERIC[sign](int(left), int(right)))
     return None

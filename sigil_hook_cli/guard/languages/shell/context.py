@@ -11,7 +11,7 @@ from sigil_hook_cli.guard.languages.shell.syntax import Statement
 from sigil_hook_cli.guard.languages.shell.variables import Variables
 from sigil_hook_cli.guard.model.environment import Scope
 from sigil_hook_cli.guard.model.state import State
-from sigil_hook_cli.guard.model.text import is_exact
+from sigil_hook_cli.guard.model.text import UNKNOWN, Rough
 from sigil_hook_cli.guard.programs.run import Run
 
 K = TypeVar("K", bound=Hashable)
@@ -39,7 +39,7 @@ class Frame:
     scope: Scope | None = None  # a function's, for its local variables
     endings: list[Ending] = field(default_factory=list)
     has_traps: bool = False
-    aborted: State | None = None  # at the latest command that `set -e` would stop at
+    aborted: State | None = None  # where `set -e` may last have stopped it, before any trap
 
 
 class Shell(ABC):
@@ -49,13 +49,14 @@ class Shell(ABC):
         self.environment = run.process.trace.environment
         self.budget = run.process.trace.budget
         self.variables = Variables(run.process)
-        self.input = Input(run.stdin)
+        self.inputs = {"0": Input(run.stdin)}  # by descriptor
         self.output: Output | None = Output(self.environment)
         self.exits = Frame()
         self.returns: Frame | None = None
         self.loops: list[Loop] = []
         self.keeps_status = self.keeps_last_word = False
         self.folder_changes = 0
+        self.programs_started = 0
         self.has_differed = False  # it met something that bash and zsh read in different ways
         self._is_zsh = is_zsh
 
@@ -74,6 +75,10 @@ class Shell(ABC):
     @abstractmethod
     def execute(self, argv: Sequence[str], *, finds_functions: bool = True) -> Ending:
         """Follow the function, builtin or program that `argv` names."""
+
+    @abstractmethod
+    def show_functions(self, names: Sequence[str]) -> None:
+        """Follow the functions that `declare -f` prints, most often for another shell."""
 
     @abstractmethod
     def subshell(self, body: Callable[[], Ending]) -> Ending:
@@ -138,13 +143,12 @@ class Shell(ABC):
         frame.endings.append(self.ended(status))
         return NEVER
 
+    def input_on(self, descriptor: str) -> Input:
+        return self.inputs.get(descriptor) or Input(UNKNOWN)
+
     def stdin(self) -> str:
-        return self.input.rest(self.environment)
+        return self.inputs["0"].rest(self.environment)
 
     def print(self, text: str) -> None:
-        if self.output and text:
+        if self.output and (text or isinstance(text, Rough)):
             self.output.add(text)
-
-    def is_sure_of(self, text: str) -> bool:
-        """Return whether a condition may rest on `text`."""
-        return is_exact(text) and not self.environment.has_guessed

@@ -34,6 +34,7 @@ from sigil_hook_cli.guard.model.text import (
     STAR,
     UNKNOWN,
     Rough,
+    has_wildcard,
     is_exact,
     is_known,
     plain,
@@ -43,15 +44,15 @@ from sigil_hook_cli.guard.model.text import (
 _SPLIT = "\ufde3"  # between two arguments
 _KEEP = "\ufde4"  # it was quoted, so it is an argument even if it is empty
 _TILDE = "\ufde5"  # an unquoted ~
-_MANY = "\ufde6"  # the argument may be any number of them
+_MANY = braces.MANY
 _EXCEPT = "\ufde7"  # an unquoted ^
 _WILDCARDS = {"*": STAR, "?": ONE, "[": SET}
 _AS_PATTERN = str.maketrans(_WILDCARDS | {"~": _TILDE})
 _BRACES = braces.OPEN + braces.COMMA + braces.CLOSE
 _AS_ARGUMENT = _AS_PATTERN | str.maketrans("{,}^", _BRACES + _EXCEPT)
 _UNMARK = str.maketrans(_BRACES + _TILDE + _EXCEPT, "{,}~^", _KEEP + _MANY)
-_ALL_BUT = re.compile(f"([^{STAR}]*/)?(?:{_EXCEPT}|({STAR}[^{_TILDE}]*){_TILDE})[^/{_MANY}][^/]*$")
-_NEW_WILDCARD = re.compile(rf"[{STAR}{ONE}]|{SET}.*\]")
+_ALL_BUT = re.compile(f"(?:{_EXCEPT}|({STAR}[^{_TILDE}]*+){_TILDE})[^{_MANY}]")
+_NEW_WILDCARD = re.compile(rf"[{STAR}{ONE}]|{SET}[^{SET}]*\]")
 _MAX_CHOSEN_LINES = 8
 
 
@@ -94,14 +95,15 @@ class Expander:
             is_command = field[0] == "=" and field[1:].isalnum() and self._shell.as_zsh()
             return f"{UNKNOWN}/{field[1:]}" if is_command else field
         # Where zsh has extended patterns, `^name` and `*~name` are all the names but a few.
-        if (others := _ALL_BUT.match(field)) and self._shell.as_zsh():
-            field = (others[1] or "") + (others[2] or STAR) + _MANY
+        folder, slash, name = field.rpartition("/")
+        if (others := _ALL_BUT.match(name)) and self._shell.as_zsh():
+            field = folder + slash + (others[1] or STAR) + _MANY
         if _TILDE in field:
             is_value = re.match(f"\\w+={_TILDE}", field) and not self._shell.as_zsh()
             start = "(?<=[=:])" if is_value else "^"
             field = re.sub(f"{start}{_TILDE}([\\w.+-]*)(?=[/:]|{_MANY}|$)", self._home, field)
         if SET in field:
-            field = re.sub(f"{SET}(?![^/]+?\\])", "[", field)
+            field = re.sub(f"{SET}(?![^/]{{1,200}}?\\])", "[", field)
         text = field.translate(_UNMARK)
         return Several(text) if _MANY in field and not is_exact(text) else text
 
@@ -146,7 +148,8 @@ class Expander:
             if (replaced := self._default(parameter, items, mode)) is not None:
                 return _KEEP * parameter.quoted + replaced
             parameter = parameter._replace(operator="", argument=())
-        elif not items.texts and not items.joins and shell.variables.has_option("u"):
+        # Other words than arguments, as in a test or a here-document, may never be expanded.
+        elif items == Items(()) and mode == Mode.ARGUMENTS and shell.variables.has_option("u"):
             raise Aborted
         items = parameters.edited(shell, parameter, items, self.text)
         texts: Iterable[str] = items.texts
@@ -168,7 +171,9 @@ class Expander:
             if not is_set and not shell.environment.has_guessed:
                 raise Aborted
             return None
-        if value and not is_known(value) and not value.strip(UNKNOWN):
+        if has_wildcard(value) and parameter.operator[0] == ":":  # a listing may find nothing
+            is_set = shell.environment.choose((True, False), True)
+        elif value.startswith(UNKNOWN):
             # A host gives its shell no arguments, so there a default for one is the value.
             is_absent = parameter.name.isdecimal() and shell.variables.get("@") is ANY_ARGUMENTS
             is_set = not is_absent and shell.environment.choose((True, False), True)
@@ -204,9 +209,7 @@ class Expander:
         return re.sub(f"[{STAR}{ONE}{SET}]", SOME, value) if mode == Mode.PATTERN else value
 
     def _split(self, value: str, in_zsh_too: bool) -> str:
-        separators = self._shell.variables.get("IFS")
-        if not isinstance(separators, str) or not is_exact(separators):
-            separators = " \t\n"
+        separators = self._shell.variables.separators()
         if not any(char in value for char in separators):
             return value
         if not in_zsh_too and self._shell.as_zsh():
@@ -220,6 +223,7 @@ class Expander:
     def _substitution(self, substitution: Substitution, mode: Mode) -> str:
         shell, environment = self._shell, self._shell.environment
         body = substitution.body
+        programs = shell.programs_started
         output, ends = environment.once(substitution, lambda: self._capture(body))
         if substitution.opener != "$(":
             return shell.process.trace.files.as_file(output.everything())
@@ -228,8 +232,11 @@ class Expander:
         printed = output.on_this_way(last)
         text = printed.rstrip("\n")
         is_whole = substitution.quoted or mode != Mode.ARGUMENTS
-        if isinstance(printed, Rough):
-            text = self._guess(text, is_whole)
+        # A real program may fail, or print more than its row says.
+        is_guess = isinstance(printed, Rough) or shell.programs_started > programs
+        environment.has_guessed |= is_guess and any(map(is_exact, text.split("\n")))
+        if isinstance(printed, Rough) and is_whole:
+            text = self._one_name(text)
         if substitution.quoted or mode == Mode.TEXT:
             return _KEEP + self._unless_pattern(text, mode)
         is_list = isinstance(printed, Rough)
@@ -254,13 +261,11 @@ class Expander:
             self._shell.variables.set_option("e", False)
         return self._shell.run(body)
 
-    def _guess(self, text: str, is_whole: bool) -> str:
-        """Return output that is only roughly known. Of a list of names, any one may be all."""
+    def _one_name(self, text: str) -> str:
+        """Return rough output. If it is a short list of names, any one of them may be all."""
         lines = text.split("\n")
-        environment = self._shell.environment
-        environment.has_guessed |= any(map(is_exact, lines))
         is_names = 1 < len(lines) <= _MAX_CHOSEN_LINES and len(text.split()) == len(lines)
-        return environment.choose([*lines, text], text) if is_whole and is_names else text
+        return self._shell.environment.choose([*lines, text], text) if is_names else text
 
 
 def separator_pattern(separators: str) -> str:

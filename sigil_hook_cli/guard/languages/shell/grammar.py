@@ -51,6 +51,7 @@ class Skeleton:
         self._size = 0
         self._meanings: dict[int, Any] = {}
         self._negated: set[int] = set()
+        self._detached: set[int] = set()
         self._redirects: dict[int, list[Redirect]] = {}
 
     def add(self, token: str, meaning: object = None) -> None:
@@ -62,13 +63,16 @@ class Skeleton:
     def negate_next(self) -> None:
         self._negated ^= {self._size}
 
+    def detach_next(self) -> None:
+        self._detached.add(self._size)
+
     def redirect_last(self, redirects: list[Redirect]) -> None:
         if redirects:
             self._redirects[self._size - 1] = redirects
 
     def statement(self, budget: Budget) -> Statement:
         """Return what the skeleton stands for. Raises Unreadable."""
-        if self._tokens in (["c"], ["c", ";"]) and not self._negated:
+        if self._tokens in (["c"], ["c", ";"]) and not self._negated | self._detached:
             only: Statement = self._meanings[0]
             return only
         source = " ".join(self._tokens).encode()
@@ -115,6 +119,8 @@ class Skeleton:
     def _pipeline(self, nodes: list[Node]) -> Statement:
         stages = [self._stage(node) for node in nodes]
         pipeline = stages[0] if len(stages) == 1 else Pipeline(stages)
+        if nodes[0].start_byte in self._detached:
+            return Subshell(pipeline, is_background=True)
         return Negation(pipeline) if nodes[0].start_byte in self._negated else pipeline
 
     def _stage(self, node: Node) -> Statement:

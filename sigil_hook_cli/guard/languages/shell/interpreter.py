@@ -33,34 +33,35 @@ class Interpreter(CommandFollower):
         self.budget.spend(1)
         match statement:
             case syntax.Command():
-                return self._checked(self.command(statement))
+                ending = self._checked(self.command(statement))
             case syntax.Series():
-                return self._series(statement)
+                ending = self._series(statement)
             case syntax.Chain():
-                return self._chain(statement)
+                ending = self._chain(statement)
             case syntax.Pipeline():
-                return self._checked(self._pipeline(statement))
+                ending = self._checked(self._pipeline(statement))
             case syntax.If():
-                return self._if(statement)
+                ending = self._if(statement)
             case syntax.Negation():
                 ok, failed = self.test(statement.body)
-                return self._with_status(Ending(failed, ok))
+                ending = Ending(failed, ok)
             case syntax.Subshell():
                 ending = self._apart(statement.body)
-                return self.ended(True) if statement.is_background else self._checked(ending)
+                ending = self.ended(True) if statement.is_background else self._checked(ending)
             case syntax.Redirected():
-                return self._redirected(statement)
+                ending = self._redirected(statement)
             case syntax.Case():
-                return follow_case(self, statement)
+                ending = follow_case(self, statement)
             case syntax.For():
-                return follow_for(self, statement)
+                ending = follow_for(self, statement)
             case syntax.While():
-                return follow_while(self, statement)
+                ending = follow_while(self, statement)
             case syntax.Function():
                 self.define(statement)
                 if _HOOKS.fullmatch(statement.name):
                     self.follow_aside(lambda: self.call(statement, []))
-                return self.ended(True)
+                ending = self.ended(True)
+        return self._with_status(ending) if self.keeps_status else ending
 
     def test(self, condition: syntax.Statement) -> Ending:
         self._tests += 1
@@ -104,21 +105,20 @@ class Interpreter(CommandFollower):
         )
 
     def _checked(self, ending: Ending) -> Ending:
-        """Apply `set -e` to a command that has just ended, and keep its status for `$?`."""
-        if ending.failed and not self._tests:
-            self.environment.state = ending.failed
-            if self.variables.has_option("e"):
-                ok, failed = ending.divided()
-                if ending.ok is ending.failed:
-                    self.exits.aborted = failed
-                else:
-                    self.exits.endings.append(Ending(None, failed))
-                ending = Ending(ok, None)
-        return self._with_status(ending)
+        """Apply `set -e` to a command that has just ended."""
+        if not ending.failed or self._tests:
+            return ending
+        self.environment.state = ending.failed
+        if not self.variables.has_option("e"):
+            return ending
+        ok, failed = ending.divided()
+        if ending.ok is ending.failed and not self.exits.has_traps:
+            self.exits.aborted = failed
+        else:
+            self.exits.endings.append(Ending(None, failed))
+        return Ending(ok, None)
 
     def _with_status(self, ending: Ending) -> Ending:
-        if not self.keeps_status:
-            return ending
         if ending.ok is ending.failed:
             return Ending.of(self.having(ending.ok, "?", SOME))
         return Ending(self.having(ending.ok, "?", "0"), self.having(ending.failed, "?", NONZERO))
@@ -159,12 +159,10 @@ class Interpreter(CommandFollower):
         files = self.process.trace.files
         changes = files.changes
         ending = self.test(statement)
-        if not (
-            is_trusting and isinstance(statement, syntax.Command) and ending.ok is ending.failed
-        ):
-            return ending
-        is_set_up = files.changes > changes or statement.words[:1] in _SET_UP
-        return Ending.of(ending.ok, True) if is_set_up else ending
+        if is_trusting and ending.ok is ending.failed and isinstance(statement, syntax.Command):
+            is_set_up = files.changes > changes or statement.words[:1] in _SET_UP
+            return Ending.of(ending.ok, True if is_set_up else None)
+        return ending
 
     def _if(self, statement: syntax.If) -> Ending:
         ending = NEVER
@@ -177,29 +175,34 @@ class Interpreter(CommandFollower):
             ending = merge(ending, self.run_from(taken, body))
         return merge(self.run_from(untaken, statement.otherwise or syntax.NOTHING), ending)
 
-    def _apart(self, statement: syntax.Statement, *, may_stay: bool = False) -> Ending:
-        """Follow a statement in a subshell. With `may_stay`, zsh runs it in this shell instead."""
+    def _apart(self, statement: syntax.Statement) -> Ending:
+        """Follow a statement in a subshell, which leaves nothing behind but its output."""
         start = self.environment.state
         ending = self.subshell(lambda: self.run(statement))
-        self.environment.state = start
-        is_heard = self.output and self.output.keeps_ways
-        end = ending.state() if may_stay or is_heard else start
-        if self.output and end:
-            self.environment.state = self.output.carried(start, end)
-        is_lasting = may_stay and (end is None or self.environment.state.differences(end))
-        if is_lasting and self.as_zsh():
-            return self.run_from(start, statement)
+        return self._back_at(start, ending)
+
+    def _back_at(self, start: State, ending: Ending) -> Ending:
+        end = ending.state() if self.output and self.output.keeps_ways else None
+        self.environment.state = self.output.carried(start, end) if self.output and end else start
         return self.ended(ending.status())
 
+    def _last_stage(self, statement: syntax.Statement) -> Ending:
+        """Follow the end of a pipeline. bash runs it in a subshell, and zsh in this shell."""
+        start = self.environment.state
+        inside = self.subshell(lambda: self.run(statement))
+        ending, end = self._back_at(start, inside), inside.state()
+        would_last = end is None or self.environment.state.differences(end)
+        return self.run_from(start, statement) if would_last and self.as_zsh() else ending
+
     def _pipeline(self, pipeline: syntax.Pipeline) -> Ending:
-        outer = self.input, self.output
+        outer = self.inputs, self.output
         self._tests += 1
         for stage in pipeline.stages[:-1]:
             output = self.output = Output(self.environment)
             self._apart(stage)
-            self.input = Input(output.everything())
+            self.inputs = self.inputs | {"0": Input(output.everything())}
         self.output = outer[1]
-        ending = self._apart(pipeline.stages[-1], may_stay=True)
+        ending = self._last_stage(pipeline.stages[-1])
         self._tests -= 1
-        self.input = outer[0]
+        self.inputs = outer[0]
         return Ending.of(ending.state())  # under `pipefail`, any stage can make it fail

@@ -30,6 +30,8 @@ def _over(shell: Shell, loop: For, found: Sequence[tuple[str, bool]]) -> Ending:
     items = [item for item, _ in found]
     if loop.is_menu:
         return Ending.of(_any_rounds(shell, loop, [*items, ""]))
+    if shell.budget.strain() > 1 and len(items) > 2 and all(map(str.isdecimal, items)):
+        return Ending.of(_any_rounds(shell, loop, [SOME]))
     after = None
     step = max(len(loop.names), 1)  # zsh can take several at a time
     for at in range(0, len(items), step):
@@ -106,10 +108,10 @@ def follow_while(shell: Shell, loop: While) -> Ending:
     return Ending.of(repeat(shell.environment, one_round))
 
 
-def _unconsumed(shell: Shell) -> Hashable:
+def _unconsumed(shell: Shell) -> list[Hashable]:
     state = shell.environment.state
     scope = shell.environment.owner(shell.process.scope, "@")
-    return state.get(shell.input), state.get((scope, "@"))
+    return [*map(state.get, shell.inputs.values()), state.get((scope, "@"))]
 
 
 def _round(shell: Shell, body: Statement) -> Round:

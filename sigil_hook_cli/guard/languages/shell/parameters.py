@@ -13,7 +13,7 @@ from sigil_hook_cli.guard.model.text import SOME, UNKNOWN, is_exact, plain
 
 # Expands pieces without splitting them; with the second argument, as a pattern.
 Render = Callable[[Pieces, bool], str]
-_KNOWN_FLAGS = r"(?:[@=~LUfv]|([js])(\W)(.*?)\2)*"
+_KNOWN_FLAGS = r"(?>[@=~LUfv]|([js])(\W)(.*?)\2)*+"
 
 
 class Items(NamedTuple):
@@ -97,6 +97,7 @@ def key_for(shell: Shell, array: Array, subscript: str) -> str | None:
 def _item(shell: Shell, array: Array, key: str) -> Items:
     pairs = list(zip(array.keys, array.items, strict=True))
     shell.budget.spend(len(pairs) // 16)
+    shell.environment.has_guessed |= not (is_exact(key) and all(map(is_exact, array.keys)))
     if not is_exact(key):
         return _scalar(shell.environment.choose(array.items or ("",), UNKNOWN))
     if array.is_counted():
@@ -119,7 +120,10 @@ def edited(shell: Shell, parameter: Parameter, items: Items, render: Render) -> 
     elif operator or parameter.argument:
         pattern, new = render(parameter.argument, True), render(parameter.replacement, False)
         shell.budget.spend(sum(map(len, items.texts)) // 8)
+        was_open = not all(map(is_exact, items.texts))
         items = _each(items, lambda text: edits.edit(text, operator or "@", pattern, new))
+        # What is cut from a pattern need not be what is cut from the names that it fits.
+        shell.environment.has_guessed |= was_open and any(map(is_exact, items.texts))
     return _flagged(items, parameter.flags) if parameter.flags else items
 
 

@@ -19,10 +19,10 @@ from sigil_hook_cli.guard.languages.shell.syntax import (
     Text,
     Word,
 )
-from sigil_hook_cli.guard.languages.shell.words import HERE_DOCUMENT, MAX_NESTING
+from sigil_hook_cli.guard.languages.shell.words import HERE_DOCUMENT
 from sigil_hook_cli.guard.model.budget import Budget, OverBudget, Unreadable
 from sigil_hook_cli.guard.model.effects import Origin
-from sigil_hook_cli.guard.model.text import SOME
+from sigil_hook_cli.guard.model.text import SOME, UNKNOWN
 
 _END = r"(?![^ \t\n;&|()<>])"
 _TOKEN = re.compile(
@@ -42,16 +42,21 @@ def parse(text: str, budget: Budget, origin: Origin | None = None) -> Statement:
     """Return the statements of `text`, whose first line is at `origin`. Raises Unreadable."""
     if "\r\n" in text:
         text = re.sub(r"(?<!\\)\r\n", "\n", text)
-    try:
-        return _List(_Scanner(text, budget, 0, origin)).read()
-    except OverBudget:
-        raise
-    except Unreadable:
-        if "}" not in text:
+    attempts = [(text, False), (text, True)] if "}" in text else [(text, False)]
+    if UNKNOWN in text:  # what is not known may well close a quote
+        before, gap, after = text.rpartition(UNKNOWN)
+        attempts += [(before + gap + quote + after, False) for quote in "'\""]
+    problems = []
+    for attempt, closes_at_brace in attempts:
+        scanner = _Scanner(attempt, budget, 0, origin)
+        scanner.closes_at_brace = closes_at_brace
+        try:
+            return _List(scanner).read()
+        except OverBudget:
             raise
-    scanner = _Scanner(text, budget, 0, origin)
-    scanner.closes_at_brace = True
-    return _List(scanner).read()
+        except Unreadable as problem:
+            problems.append(problem)
+    raise problems[0]
 
 
 class _Scanner(CommandScanner):
@@ -139,6 +144,8 @@ class _List:
             self._enter(token, "while" if token == "until" else token)
         elif token == "!":
             self._skeleton.negate_next()
+        elif token.startswith("coproc"):
+            self._skeleton.detach_next()
         elif token == "[[":
             self._add_command(self._scanner.test_command())
         elif token in ("for", "foreach", "select", "repeat"):
@@ -176,8 +183,7 @@ class _List:
     def _enter(self, token: str, kind: str) -> None:
         self._skeleton.add(token)
         self._open.append(kind)
-        if len(self._open) > MAX_NESTING:
-            self._scanner.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
+        self._scanner.check_depth(len(self._open))
 
     def _separate(self) -> None:
         if self._has_command:

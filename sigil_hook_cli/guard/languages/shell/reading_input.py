@@ -17,17 +17,23 @@ _MAPFILE = Options("-c= -C= -d= -n= -O= -s= -u=", in_order=True)
 
 def read(shell: Shell, args: Sequence[str]) -> Ending:
     arguments, environment = _READ.read(args), shell.environment
-    text = _input(shell, arguments, "-n -N -u -k -q")
+    text = _input(shell, arguments, "-n -N -k -q")
     end = (arguments.last("-d") or "\n")[0]
-    if not isinstance(text, Rough) and is_known(text) and not has_wildcard(text):
+    shell.budget.spend(len(text) // 256)
+    lines = list(dict.fromkeys(filter(None, text.split(end)))) or [UNKNOWN]
+    is_long = len(lines) >= MAX_VALUES - 1  # too long to choose from, so it is read in order
+    environment.has_guessed |= isinstance(text, Rough) and any(map(is_exact, lines))
+    if (is_long or not isinstance(text, Rough)) and is_known(text) and not has_wildcard(text):
         line, found, _ = text.partition(end)
-        shell.input.take(environment, len(line + found))
+        # A NUL in the input stands as a line break, so the text may also have had none.
+        if arguments.last("-d") == "" and environment.choose((False, True), False):
+            line, found = text, ""
+        shell.input_on(arguments.last("-u") or "0").take(environment, len(line + found))
         _assign(shell, arguments, line)
         return shell.ended(bool(found) if is_exact(line) or found else None)
     # Nobody knows how many lines come, so any of them may be the next, or there may be none.
-    lines = list(dict.fromkeys(filter(None, text.split(end)))) or [UNKNOWN]
     environment.has_guessed |= any(map(is_exact, lines))
-    lines[MAX_VALUES - 2 :] = [UNKNOWN] if len(lines) >= MAX_VALUES - 1 else []
+    lines[MAX_VALUES - 2 :] = [UNKNOWN] if is_long else []
     line = environment.choose(lines, UNKNOWN)
     _assign(shell, arguments, line)
     return shell.ended()
@@ -35,7 +41,7 @@ def read(shell: Shell, args: Sequence[str]) -> Ending:
 
 def mapfile(shell: Shell, args: Sequence[str]) -> Ending:
     arguments = _MAPFILE.read(args)
-    text = _input(shell, arguments, "-n -O -s -u")
+    text = _input(shell, arguments, "-n -O -s")
     lines = text.removesuffix("\n").split((arguments.last("-d") or "\n")[0]) if text else []
     is_counted = is_exact(text) and not isinstance(text, Rough)
     ending = "" if arguments.has("-t -d") else "\n"
@@ -46,15 +52,15 @@ def mapfile(shell: Shell, args: Sequence[str]) -> Ending:
 
 def _input(shell: Shell, arguments: Arguments, unfollowed: str) -> str:
     """Return the input. With nothing piped in, it comes from somewhere that is not known."""
-    return UNKNOWN if arguments.has(unfollowed) or not shell.input.text else shell.stdin()
+    given = shell.input_on(arguments.last("-u") or "0")
+    return UNKNOWN if arguments.has(unfollowed) or not given.text else given.rest(shell.environment)
 
 
 def _assign(shell: Shell, arguments: Arguments, line: str) -> None:
     variables = shell.variables
     if not arguments.has("-r"):
         line = re.sub(r"\\(.)", r"\1", line)
-    separators = variables.get("IFS")
-    separators = separators if isinstance(separators, str) and is_exact(separators) else " \t\n"
+    separators = variables.separators()
     names = [name.partition("?")[0] for name in arguments.operands]  # zsh puts a prompt there
     array = arguments.last("-a") or (names[0] if names and arguments.has("-A") else None)
     if not names and not array:

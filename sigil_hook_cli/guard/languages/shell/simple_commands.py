@@ -24,8 +24,8 @@ _COMMAND_END = re.compile(r"[ \t]*+(?=[\n;|)]|&[^>]|\Z)")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*)?")
 _PLAIN_WORDS = re.compile(r"(?:[ \t]++[\w./:@%+,-][\w./:@%+,=-]*+(?![^ \t\n;&|)]))++", re.ASCII)
 _REDIRECT = re.compile(r"(\d+|\{\w+\})?(<<<|<<-?|<[>&]|&?>>?&?[|!]?(?!\()|<(?!\())")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?=\+?=|\[[^\n]*?\]\+?=)", re.ASCII)
-_KEY = re.compile(r"()(?=\[[^\n\]]*\]\+?=)")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?=\+?=|\[[^\n]{0,300}?\]\+?=)", re.ASCII)
+_KEY = re.compile(r"()(?=\[[^\n\]]{0,300}\]\+?=)")
 _TAG = r"""(?:'[^']*+'|"[^"]*+"|\\.|[^ \t\n;&|<>()'"\\])++"""
 _TEST_OPERATOR = r"&&|\|\||[()]|[<>](?!\()|=~"
 
@@ -160,6 +160,8 @@ class CommandScanner(WordScanner):
         return Assignment(name[1], subscript, appends, "", elements)
 
     def _redirect(self, operator: str, descriptor: str) -> Redirect:
+        if self.at == len(self.text):
+            return Redirect(operator, descriptor, "")  # the text ends before its target
         if operator not in ("<<", "<<-"):
             return Redirect(operator, descriptor, self.required_word())
         self.skip_blanks()

@@ -21,7 +21,7 @@ class Input:
         taken = environment.get(self) if self.has_been_read else None
         if taken is None:
             return self.text
-        return self.text[taken:] if isinstance(taken, int) else Rough(self.text)
+        return type(self.text)(self.text[taken:]) if isinstance(taken, int) else Rough(self.text)
 
     def take(self, environment: Environment, count: int) -> None:
         taken = environment.get(self)

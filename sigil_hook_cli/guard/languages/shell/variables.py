@@ -69,7 +69,9 @@ class Variables:
         self._environment = process.trace.environment
         self._root = process.scope
         self._attributed: set[str] = set()
+        self.arrays: set[str] = set()  # the names that have held one
         self._options: set[str] = set()
+        self._doubts_options = False
         self._assigned: set[str] = set()
         # A trap often names a variable that the script sets later, or that was local. If it has
         # no value when the trap goes off, it was hardly meant to come from outside.
@@ -83,6 +85,7 @@ class Variables:
             return value
         if name == "PWD":
             return self._process.folder()
+        self._environment.has_guessed |= name in ("BASH", "BASH_SOURCE")
         if name in ("BASH_SOURCE", "ZSH_ARGZERO"):
             return self.get("0")
         if name in _AUTOMATIC and (value is None or name != "IFS"):
@@ -100,11 +103,18 @@ class Variables:
             return value
         return ANY_ARGUMENTS if value == UNKNOWN else Array.of([] if value is None else [value])
 
+    def separators(self) -> str:
+        """Return the characters at which a value is split into words."""
+        value = self.get("IFS")
+        return value if isinstance(value, str) and is_exact(value) else _AUTOMATIC["IFS"]
+
     def set(self, name: str, value: Value) -> None:
         name = self._referred_to(name)
         attributes = self.attributes(name)
         if isinstance(value, str) and ("l" in attributes or "u" in attributes):
             value = value.lower() if "l" in attributes else value.upper()
+        if isinstance(value, Array):
+            self.arrays.add(name)
         if "r" not in attributes:
             self.set_hidden(name, UNSET if value is None else value)
             self._assigned.add(name)
@@ -162,7 +172,11 @@ class Variables:
 
     def set_option(self, letter: str, is_on: bool) -> None:
         self._options.add(letter)
-        self._environment.put((self._root, "set", letter), is_on)
+        self._environment.put((self._root, "set", letter), is_on and not self._doubts_options)
+
+    def doubt_options(self) -> None:
+        """Take no option that is set from now on for granted."""
+        self._doubts_options = True
 
     def _referred_to(self, name: str) -> str:
         for _ in range(_MAX_REFERENCES if self._attributed else 0):

@@ -19,7 +19,7 @@ from sigil_hook_cli.guard.languages.shell.syntax import (
 from sigil_hook_cli.guard.model.budget import Budget, OverBudget, Unreadable
 from sigil_hook_cli.guard.programs.printing import unescape
 
-MAX_NESTING = 48
+_MAX_NESTING = 48
 
 
 class Quoting(NamedTuple):
@@ -42,7 +42,7 @@ IN_BRACKETS = Quoting(_plain_but(r"][()|'\""))
 HERE_DOCUMENT = Quoting(_plain_but(""), "$`\\")
 
 _SIMPLE_WORD = re.compile(
-    r"""(?:([\w./:@%+,-][\w./:@%+,=-]*+)|'([^']*+)'|"([^"\\$`]*+)")(?![^ \t\n;&|)])"""
+    r"""(?:([\w./:@%+,-][\w./:@%+,=-]*+|\[)|'([^']*+)'|"([^"\\$`]*+)")(?![^ \t\n;&|)])"""
 )
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
 _BRACED_NAME = re.compile(
@@ -70,6 +70,10 @@ class WordScanner(ABC):
     @abstractmethod
     def apart(self, text: str) -> Statement:
         """Read other text as commands."""
+
+    def check_depth(self, depth: int) -> None:
+        if depth > _MAX_NESTING:
+            self.budget.give_up(f"it is nested more than {_MAX_NESTING} levels deep")
 
     def take(self, start: str) -> bool:
         is_there = self.text.startswith(start, self.at)
@@ -104,8 +108,7 @@ class WordScanner(ABC):
     def pieces(self, quoting: Quoting) -> list[Piece]:
         """Read up to the first character that means something to the caller."""
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            self.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
+        self.check_depth(self.depth)
         quoted = quoting.escapes is not None
         pieces: list[Piece] = []
         while True:
@@ -148,8 +151,11 @@ class WordScanner(ABC):
     def arithmetic(self) -> Pieces | None:
         """Read `((...))`. Return None, and stay, if it is two parentheses that only look so."""
         start, depth = self.at, self.depth
+        if not self.take("(("):
+            return None
         try:
-            if self.take("((") and (expression := self.bracketed(")"), self.take(")"))[1]:
+            expression = self.bracketed(")")
+            if self.take(")"):
                 return expression
         except OverBudget:
             raise
@@ -243,8 +249,7 @@ class WordScanner(ABC):
 
     def _nested_dollar(self) -> list[Piece]:
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            self.budget.give_up(f"it is nested more than {MAX_NESTING} levels deep")
+        self.check_depth(self.depth)
         pieces = self._after_dollar(True)
         self.depth -= 1
         return pieces

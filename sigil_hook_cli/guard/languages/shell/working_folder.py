@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from sigil_hook_cli.guard.languages.shell.conditions import was_found
 from sigil_hook_cli.guard.languages.shell.context import Shell
 from sigil_hook_cli.guard.languages.shell.ending import Ending
 from sigil_hook_cli.guard.languages.shell.variables import Several
@@ -54,7 +53,7 @@ def _exists(shell: Shell, target: str) -> bool:
     if has_wildcard(path) and is_known(path) and not isinstance(target, Several):
         return True  # it is one of the names that a listing found
     is_around = (process.folder() + "/").startswith(path.rstrip("/") + "/")
-    return is_around or process.is_folder(target) or was_found(shell, path)
+    return is_around or process.is_folder(target)
 
 
 def _move(
