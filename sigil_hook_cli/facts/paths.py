@@ -6,6 +6,7 @@ What it reads from the disk is kept in `facts`, so that a decision can be made a
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -50,6 +51,7 @@ class Resolver:
         self._live = facts is None
         self._tmpdir = tmpdir if tmpdir and tmpdir.startswith("/") else "/tmp"
         self._real: dict[str, str] = {}
+        self._absent: set[str] = set()
         self._answers: dict[str, Any] = dict(self.facts)
         # The folder that the session started in. A call that starts one has only its own to go by.
         self.project = normalize(project) if project else self.repository_around(cwd) or cwd
@@ -120,7 +122,18 @@ class Resolver:
         if name == "..":
             return real.rpartition("/")[0]
         path = f"{real}/{name}"
-        return (self._ask("link", path, _link_target, None) or path).rstrip("/")
+        if real in self._absent:  # so nothing below it is a link
+            self._absent.add(path)
+            return path
+        return (self._ask("link", path, self._link_target, None) or path).rstrip("/")
+
+    def _link_target(self, path: str) -> str | None:
+        try:
+            is_link = stat.S_ISLNK(os.lstat(path).st_mode)
+        except (OSError, ValueError):
+            self._absent.add(path)
+            return None
+        return os.path.realpath(path) if is_link else None
 
     def exists(self, path: str) -> bool:
         return self._ask("exists", path, os.path.lexists, False)
@@ -168,9 +181,3 @@ class Resolver:
                 self.facts[key] = self._answers[key]
         answer: T = self._answers[key]
         return answer
-
-
-def _link_target(path: str) -> str | None:
-    # Asking whether it exists is quicker than the exception that `islink` would catch.
-    is_link = os.access(path, os.F_OK, follow_symlinks=False) and os.path.islink(path)
-    return os.path.realpath(path) if is_link else None

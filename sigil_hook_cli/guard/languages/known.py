@@ -1,5 +1,6 @@
 """Every language that the guard reads, and the one way in to their readers."""
 
+import functools
 import importlib
 from typing import Protocol, cast
 
@@ -35,6 +36,11 @@ class Reader(Protocol):
         """
 
 
+@functools.cache
+def _reader_of(language: Language) -> Reader:
+    return cast(Reader, importlib.import_module(f"{__package__}.{_READERS[language]}"))
+
+
 class Known:
     """The programs and languages that the guard knows."""
 
@@ -49,10 +55,9 @@ class Known:
             return UNKNOWN
         trace = run.process.trace
         trace.budget.spend(10 + len(source.code) // 8)
-        module = importlib.import_module(f"{__package__}.{_READERS[source.language]}")
         start = trace.environment.state
         try:
-            return cast(Reader, module).read(run.within(), source)
+            return _reader_of(source.language).read(run.within(), source)
         except OverBudget:
             raise
         except Unreadable as problem:

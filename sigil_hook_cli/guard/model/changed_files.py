@@ -68,6 +68,9 @@ class ChangedFiles:
     def move(self, old: str, new: str) -> None:
         self._moves[new] = self._moves.get(old, old)
 
+    def has_moves(self) -> bool:
+        return bool(self._moves)
+
     def moved_to(self, path: str) -> Iterator[str]:
         """Yield the first place of whatever was moved to `path`, around it or below it."""
         self._budget.spend(len(self._moves) // 4)

@@ -1,5 +1,6 @@
 """A process as the guard imagines it: its variables, its working folder, and its effects."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -87,12 +88,7 @@ class Process:
     def first(cls, trace: Trace, folder: str) -> "Process":
         """Return the process that a host starts for a call."""
         paths = trace.paths
-        usual = {name: paths.home + below for name, below in _HOME_FOLDERS.items()}
-        usual["USER"] = usual["LOGNAME"] = paths.home.rpartition("/")[2]
-        usual |= {"SHELL": "/bin/sh", "TMPDIR": paths.temp_variable()}
-        usual["CLAUDE_PROJECT_DIR"] = paths.project
-        given: dict[str, str] = {name: Assumed(value) for name, value in usual.items()}
-        given |= {"HOME": paths.home, "PATH": UNKNOWN}
+        given = _first_variables(paths.home, paths.project, paths.temp_variable())
         return cls(trace, Scope(None, given, is_process=True), folder)
 
     def child(
@@ -246,11 +242,11 @@ class Process:
         """Yield whatever else an effect on `path` reaches."""
         files = self.trace.files
         is_followed = ".." in target or target.endswith(("/", "/."))
-        if is_followed or kind not in REMOVALS:  # removing a link does not follow it
+        if files.has_links() and (is_followed or kind not in REMOVALS):  # as `rm link` is not
             yield files.through_links(path)
         if is_followed and path.startswith("/") and is_known(path) and not self.machine:
             yield self.trace.paths.real(self._join(target, None))
-        if kind == Kind.DELETE and (recursive or has_wildcard(path)):
+        if kind == Kind.DELETE and files.has_moves() and (recursive or has_wildcard(path)):
             yield from files.moved_to(path)
         if target.startswith("~") and kind not in REMOVALS:  # many programs expand it themselves
             yield self.path(self.expand_home(target))
@@ -287,6 +283,14 @@ class Process:
         if text.startswith(("/", UNKNOWN, DOWNLOAD)):
             return text
         return f"{folder or self.folder()}/{text}"
+
+
+@functools.lru_cache(maxsize=8)
+def _first_variables(home: str, project: str, temp_folder: str) -> Mapping[str, str]:
+    usual = {name: home + below for name, below in _HOME_FOLDERS.items()}
+    usual |= dict.fromkeys(("USER", "LOGNAME"), posixpath.basename(home))
+    usual |= {"SHELL": "/bin/sh", "TMPDIR": temp_folder, "CLAUDE_PROJECT_DIR": project}
+    return {"HOME": home, "PATH": UNKNOWN} | {name: Assumed(text) for name, text in usual.items()}
 
 
 def _through_mounts(

@@ -24,8 +24,7 @@ SOME_NAMES = STAR + SOME  # as a whole name in a path: some of a folder's names,
 _MARKER = re.compile("[\ufdd0-\ufdef]")  # readers keep a few more for their own use
 _WILDCARDS = re.compile(r"[*?]|\[(?=[^/]{1,200}?\])")
 _AS_WILDCARD = {"*": STAR, "?": ONE, "[": SET}
-_PLAIN = str.maketrans({STAR: "*", ONE: "?", SET: "["})
-_SHOWN = _PLAIN | str.maketrans(
+_SHOWN = str.maketrans(
     {UNKNOWN: "<unknown>", DOWNLOAD: "<download>", SOME: "<name>", NONZERO: "<status>"}
 )
 
@@ -64,9 +63,9 @@ def wild(text: str) -> str:
 
 def plain(text: str) -> str:
     """Turn wildcards back into their characters, as when a pattern matches no file."""
-    return text if text.isascii() else text.translate(_PLAIN)
+    return text if text.isascii() else text.replace(STAR, "*").replace(ONE, "?").replace(SET, "[")
 
 
 def shown(text: str) -> str:
     """Return `text` as a person should read it."""
-    return text if text.isascii() else text.translate(_SHOWN)
+    return text if text.isascii() else plain(text).translate(_SHOWN)

@@ -24,21 +24,31 @@ class _Option(NamedTuple):
     takes: str = ""  # the suffix
 
 
+class _Declared(dict[str, _Option]):
+    """A program's options, by each of their spellings."""
+
+    def __init__(self) -> None:
+        self._asked: dict[str, frozenset[str]] = {}  # rows ask the same few questions each time
+
+    def first_spellings(self, names: str) -> frozenset[str]:
+        if names not in self._asked:
+            found = (self[name].name if name in self else name for name in names.split())
+            self._asked[names] = frozenset(found)
+        return self._asked[names]
+
+
 class Arguments(NamedTuple):
     options: list[tuple[str, str]]  # in order, by their first spellings; a switch has ""
     operands: list[str]
     after_dashes: list[str] | None  # the operands that followed "--"
-    declared: dict[str, _Option]
+    declared: _Declared
 
     def has(self, names: str) -> bool:
         """Return whether any of these space-separated options was given, in any spelling."""
-        return bool(self.values(names))
+        return bool(self.options) and bool(self.values(names))
 
     def values(self, names: str) -> list[str]:
-        if not self.options:
-            return []
-        declared = self.declared
-        wanted = [declared[name].name if name in declared else name for name in names.split()]
+        wanted = self.declared.first_spellings(names)
         return [value for name, value in self.options if name in wanted]
 
     def last(self, names: str) -> str | None:
@@ -72,12 +82,12 @@ class Options:
         self._clusters = clusters
 
     @cached_property
-    def _declared(self) -> dict[str, _Option]:
-        declared: dict[str, _Option] = {}
+    def _declared(self) -> _Declared:
+        declared = _Declared()
         for entry in self._declaration.split():
             spellings, equals, rest = entry.partition("=")
             names = spellings.split("|")
-            declared |= dict.fromkeys(names, _Option(names[0], equals + rest))
+            declared.update(dict.fromkeys(names, _Option(names[0], equals + rest)))
         return declared
 
     def read(self, args: Sequence[str]) -> Arguments:
@@ -141,11 +151,11 @@ class Options:
         self, word: str, words: Iterator[str], options: list[tuple[str, str]]
     ) -> None:
         for at, letter in enumerate(word[1:], 2):
-            option = self._declared.get(f"-{letter}") or _Option(f"-{letter}")
-            if option.takes:
+            option = self._declared.get(f"-{letter}")
+            if option and option.takes:
                 options.append((option.name, word[at:] or _value(option, words)))
                 return
-            options.append((option.name, ""))
+            options.append((option.name if option else f"-{letter}", ""))
 
     def _find(self, name: str) -> _Option | None:
         declared = self._declared

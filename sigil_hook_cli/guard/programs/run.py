@@ -162,7 +162,8 @@ def start(installed: Installed, process: Process, argv: Sequence[str], stdin: st
         rest = list(itertools.dropwhile(lambda word: word == UNKNOWN, argv))
         if rest and process.content(rest[0]) == UNKNOWN:  # and not a file for `$EDITOR`
             start(installed, process.child(), rest, stdin)
-    _note_new_projects(process, [name, *argv[1:]])
+    if len(argv) > 1 and (_is_scaffolding(name) or _is_scaffolding(argv[1])):
+        _note_new_project(process, argv[1:3] if _is_scaffolding(name) else argv[2:4])
     is_made_here = "/" in argv[0] and process.content(argv[0]) != UNKNOWN
     run = Run(installed, process, name.lower(), argv if is_made_here else argv[1:], stdin)
     output = installed.program("#!" if is_made_here else run.name)(run)
@@ -172,13 +173,15 @@ def start(installed: Installed, process: Process, argv: Sequence[str], stdin: st
     return Rough(output) if isinstance(stdin, Rough) else output
 
 
-def _note_new_projects(process: Process, words: Sequence[str]) -> None:
+def _is_scaffolding(word: str) -> bool:
+    return word in _SCAFFOLDING or word.startswith("create-")
+
+
+def _note_new_project(process: Process, words: Sequence[str]) -> None:
     """Take `cargo new app`, `npx create-vite app` and their many kin to make the folder `app`."""
-    for at, word in enumerate(words[:2]):
-        if word in _SCAFFOLDING or word.startswith("create-"):
-            for operand in words[at + 1 : at + 3]:
-                if not operand.startswith("-"):
-                    process.make_folder(operand)
+    for word in words:
+        if not word.startswith("-"):
+            process.make_folder(word)
 
 
 def both(first: Program, second: Program) -> Program:

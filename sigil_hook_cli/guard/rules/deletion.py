@@ -45,7 +45,7 @@ _REBUILT = re.compile(r"/(?:node_modules|build|dist|target|\.?venv|__pycache__|\
 
 def broken(effect: Effect, forms: list[str], site: Site) -> Iterator[Rule]:
     if effect.kind in REMOVALS:
-        yield from _losses_of_project(effect, forms[-1].lower(), site.paths)
+        yield from dict.fromkeys(_losses_of_project(effect, forms[-1].lower(), site.paths))
         yield from _losses_beyond(effect, forms[-1], site.paths)
     if effect.kind == Kind.WIPE_DISK or any(map(_DEVICE.match, forms)):
         yield DISK
@@ -71,6 +71,9 @@ def _losses_of_project(effect: Effect, path: str, paths: Resolver) -> Iterator[R
 
 def _losses_beyond(effect: Effect, path: str, paths: Resolver) -> list[Rule]:
     if not _is_bulk(effect):
+        return []
+    is_in_project = any(path.startswith(root + "/") for root in paths.roots)
+    if is_in_project and is_known(path):
         return []
     home = paths.real(paths.home)
     holds_home = patterns.may_hold(path.lower(), home.lower())

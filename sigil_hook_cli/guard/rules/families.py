@@ -69,7 +69,7 @@ def violations_in(effects: Iterable[Effect], site: Site, budget: Budget) -> Iter
         lifted = OPTIONAL if _is_permitted(effect, forms[-1], site) else site.policy.off
         for name, family in _BY_KIND[effect.kind]:
             if name not in lifted:
-                for rule in dict.fromkeys(family.broken(effect, forms, site)):
+                for rule in family.broken(effect, forms, site):
                     yield Violation(rule, effect)
 
 

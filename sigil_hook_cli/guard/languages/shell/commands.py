@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import cast
 
 from sigil_hook_cli.guard.languages.shell.assignments import assigned_value, declare
 from sigil_hook_cli.guard.languages.shell.builtins import BUILTINS
@@ -13,7 +12,13 @@ from sigil_hook_cli.guard.languages.shell.ending import NEVER, Ending, merge
 from sigil_hook_cli.guard.languages.shell.expand import Expander
 from sigil_hook_cli.guard.languages.shell.redirects import open_redirects, redirected
 from sigil_hook_cli.guard.languages.shell.simple_commands import DECLARATIONS
-from sigil_hook_cli.guard.languages.shell.syntax import Assignment, Command, Function, Word
+from sigil_hook_cli.guard.languages.shell.syntax import (
+    Assignment,
+    Command,
+    Function,
+    Statement,
+    Word,
+)
 from sigil_hook_cli.guard.languages.shell.variables import ANY_ARGUMENTS, Array
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.environment import Scope
@@ -38,6 +43,8 @@ class CommandFollower(Shell):
         """Follow a simple command on each way. A function's body is followed once for all."""
         if command.origin:
             self.process.origin = command.origin
+        if argv := self.as_plain_program(command):
+            return self.environment.each_way(partial(self._start, argv), merge)
         calls: dict[Function, State] = {}
         scope = Scope(self.process.scope)
         ending = self.environment.each_way(lambda: self._one_way(command, scope, calls), merge)
@@ -47,6 +54,17 @@ class CommandFollower(Shell):
         # A value that was only guessed cannot rule out an arm.
         is_test = self.environment.has_guessed and command.words[:1] and command.words[0] in TESTS
         return Ending.of(ending.state()) if is_test and ending.status() is not None else ending
+
+    def as_plain_program(self, command: Statement) -> list[str] | None:
+        """Return the arguments of a command that only starts a program, as most do."""
+        if type(command) is not Command or command.assignments or command.redirects:
+            return None
+        argv = [word for word in command.words if type(word) is str]
+        if not argv or len(argv) < len(command.words) or argv[0] in BUILTINS:
+            return None
+        bound = self.environment.bound
+        is_own = f"{argv[0]}()" in bound or f"alias {argv[0]}" in bound
+        return None if is_own or self.keeps_last_word or not is_exact(argv[0]) else argv
 
     def execute(self, argv: Sequence[str], *, finds_functions: bool = True) -> Ending:
         if not argv:
@@ -61,6 +79,9 @@ class CommandFollower(Shell):
                 self._follow_candidates(argv)
         if name in BUILTINS:
             return BUILTINS[name](self, argv[1:])
+        return self._start(argv)
+
+    def _start(self, argv: Sequence[str]) -> Ending:
         self.programs_started += 1
         self.print(start(self.installed, self.process.child(), argv, self.stdin()))
         return self.ended()
@@ -183,8 +204,6 @@ class CommandFollower(Shell):
         return self.ended(None if expander.status else expander.status)
 
     def _arguments(self, words: Sequence[Word | Assignment], expander: Expander) -> list[str]:
-        if all(type(word) is str for word in words):
-            return cast(list[str], list(words))
         plain = [
             _as_word(word, expander) if isinstance(word, Assignment) else word for word in words
         ]

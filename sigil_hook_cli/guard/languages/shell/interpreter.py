@@ -186,8 +186,16 @@ class Interpreter(CommandFollower):
         self.environment.state = self.output.carried(start, end) if self.output and end else start
         return self.ended(ending.status())
 
+    def _stage(self, statement: syntax.Statement) -> None:
+        if not self.as_plain_program(statement):
+            self._apart(statement)
+        elif end := self.run(statement).state():  # a program needs no subshell to keep it apart
+            self.environment.state = end
+
     def _last_stage(self, statement: syntax.Statement) -> Ending:
         """Follow the end of a pipeline. bash runs it in a subshell, and zsh in this shell."""
+        if self.as_plain_program(statement):
+            return self.run(statement)
         start = self.environment.state
         inside = self.subshell(lambda: self.run(statement))
         ending, end = self._back_at(start, inside), inside.state()
@@ -199,7 +207,7 @@ class Interpreter(CommandFollower):
         self._tests += 1
         for stage in pipeline.stages[:-1]:
             output = self.output = Output(self.environment)
-            self._apart(stage)
+            self._stage(stage)
             self.inputs = self.inputs | {"0": Input(output.everything())}
         self.output = outer[1]
         ending = self._last_stage(pipeline.stages[-1])

@@ -31,6 +31,7 @@ _TOKEN = re.compile(
     r"|time(?:[ \t]+-p)?(?=[ \t]+[^-\s])|coproc(?:[ \t]+\w+(?=[ \t]+[{(]))?"
     rf"|repeat(?=[ \t]+\S+[ \t]*[;\n]?\s*(?:do\b|[{{(]))){_END}"
 )
+_JOINT = re.compile(r"[ \t]*+(&&|\|\||[|;](?![;&|]))")
 _FUNCTION_HEAD = re.compile(r"([^\s;&|<>()$`'\"\\=]*+)[ \t]*+\([ \t]*+\)")
 _CLOSERS = {"fi": "then", "done": "do", "end": "foreach", "esac": "case", "}": "{", ")": "("}
 _NAMELESS = "nameless function"  # zsh's `() { ... } arguments`
@@ -86,8 +87,13 @@ class _List:
     def read(self, *, is_substitution: bool = False) -> Statement:
         scanner = self._scanner
         while True:
-            scanner.skip_blanks()
             scanner.budget.spend(1)
+            if not self._has_command and (command := scanner.plain_command()):
+                self._add_command(command)
+            if self._has_command and (joint := scanner.match(_JOINT)):
+                self._token(joint[1])
+                continue
+            scanner.skip_blanks()
             if scanner.line_break():
                 self._terminate()
             elif is_substitution and not {*self._open} - {*_SHORT} and scanner.take(")"):

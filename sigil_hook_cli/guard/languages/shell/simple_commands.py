@@ -20,6 +20,12 @@ DECLARATIONS = ("declare", "export", "float", "integer", "local", "readonly", "t
 NOT_VALID = "it is not valid shell syntax, or a form too rare to be read"
 
 _TAKE_ASSIGNMENTS = (*DECLARATIONS, "eval", "let")
+_RESERVED = """always case coproc do done elif else end esac fi for foreach function if repeat select
+then time until while"""
+_NOT_PLAIN = frozenset({*_TAKE_ASSIGNMENTS, *_RESERVED.split()})
+_PLAIN_COMMAND = re.compile(
+    r"[ \t]*+[\w./-]++(?:[ \t]++[\w./:@%+,-][\w./:@%+,=-]*+)*+[ \t]*+(?=[\n;|)]|&&|\Z)", re.ASCII
+)
 _COMMAND_END = re.compile(r"[ \t]*+(?=[\n;|)]|&[^>]|\Z)")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*)?")
 _PLAIN_WORDS = re.compile(r"(?:[ \t]++[\w./:@%+,-][\w./:@%+,=-]*+(?![^ \t\n;&|)]))++", re.ASCII)
@@ -59,7 +65,8 @@ class CommandScanner(WordScanner):
 
     def skip_blanks(self) -> None:
         """Move past blanks, line continuations and a comment."""
-        self.match(_BLANKS)
+        if self.text[self.at : self.at + 1] in " \t\\#":
+            self.match(_BLANKS)
 
     def skip_lines(self) -> None:
         self.skip_blanks()
@@ -83,6 +90,16 @@ class CommandScanner(WordScanner):
         if word is None:
             raise Unreadable(NOT_VALID)
         return word
+
+    def plain_command(self) -> Command | None:
+        """Read a command that has no quotes, expansions or redirects, if one stands here."""
+        found = _PLAIN_COMMAND.match(self.text, self.at)
+        words: list[Word | Assignment] = [*found[0].split()] if found else []
+        if not found or words[0] in _NOT_PLAIN:
+            return None
+        command = Command([], words, [], self.origin())
+        self.at = found.end()
+        return command
 
     def command(self) -> Command:
         command = Command([], [], [], self.origin())

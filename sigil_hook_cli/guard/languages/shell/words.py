@@ -81,8 +81,8 @@ class WordScanner(ABC):
         return is_there
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        found = pattern.match(self.text, self.at)
-        self.at = found.end() if found else self.at
+        if found := pattern.match(self.text, self.at):
+            self.at = found.end()
         return found
 
     def peek(self) -> str:
