@@ -48,6 +48,8 @@ def _is_secret(path: str, home: str, is_whole: bool) -> bool:
         return True
     if _SYSTEM_SECRETS.fullmatch(path):
         return True
+    if not is_whole and "/." not in path and "/library" not in path:
+        return False
     path = _ANY_HOME.sub(lambda _: home, path)
     is_above = is_whole and patterns.may_hold(patterns.split_pattern(path)[0], home)
     if not is_above and not path.startswith((f"{home}/.", f"{home}/library")):

@@ -50,7 +50,7 @@ class Shell(ABC):
         self.budget = run.process.trace.budget
         self.variables = Variables(run.process)
         self.inputs = {"0": Input(run.stdin)}  # by descriptor
-        self.output: Output | None = Output(self.environment)
+        self.output: Output | None = None  # while nobody reads it
         self.exits = Frame()
         self.returns: Frame | None = None
         self.loops: list[Loop] = []

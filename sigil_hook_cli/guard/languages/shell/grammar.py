@@ -5,6 +5,7 @@ knows nothing of zsh. So it is given a skeleton of the text, with only the reser
 operators, in which a `c` stands for each thing that has been read already.
 """
 
+import functools
 from typing import Any, NamedTuple
 
 import tree_sitter
@@ -33,6 +34,12 @@ from sigil_hook_cli.guard.model.budget import Budget, Unreadable
 
 _BASH = tree_sitter.Language(tree_sitter_bash.language())
 _CHUNK_BYTES = 4096
+_SHORT_BYTES = 256
+
+
+@functools.lru_cache(maxsize=256)  # most commands have one of a few skeletons
+def _parse_short(source: bytes) -> Node:
+    return tree_sitter.Parser(_BASH).parse(source).root_node
 
 
 class Counting(NamedTuple):
@@ -81,11 +88,10 @@ class Skeleton:
             # In pieces, so that other threads get a turn and a slow parse can be ended.
             return b"" if budget.is_out_of_time() else source[offset : offset + _CHUNK_BYTES]
 
-        parser = tree_sitter.Parser(_BASH)
-        if len(source) <= _CHUNK_BYTES:
-            root = parser.parse(source).root_node
+        if len(source) <= _SHORT_BYTES:
+            root = _parse_short(source)
         else:
-            root = parser.parse(read).root_node
+            root = tree_sitter.Parser(_BASH).parse(read).root_node
             budget.check_time()
         if root.has_error:
             raise Unreadable(NOT_VALID)

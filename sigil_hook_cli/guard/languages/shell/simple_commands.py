@@ -20,8 +20,8 @@ DECLARATIONS = ("declare", "export", "float", "integer", "local", "readonly", "t
 NOT_VALID = "it is not valid shell syntax, or a form too rare to be read"
 
 _TAKE_ASSIGNMENTS = (*DECLARATIONS, "eval", "let")
-_RESERVED = """always case coproc do done elif else end esac fi for foreach function if repeat select
-then time until while"""
+_RESERVED = """always case coproc do done elif else end esac fi for foreach function if repeat
+select then time until while"""
 _NOT_PLAIN = frozenset({*_TAKE_ASSIGNMENTS, *_RESERVED.split()})
 _PLAIN_COMMAND = re.compile(
     r"[ \t]*+[\w./-]++(?:[ \t]++[\w./:@%+,-][\w./:@%+,=-]*+)*+[ \t]*+(?=[\n;|)]|&&|\Z)", re.ASCII
@@ -30,6 +30,7 @@ _COMMAND_END = re.compile(r"[ \t]*+(?=[\n;|)]|&[^>]|\Z)")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*)?")
 _PLAIN_WORDS = re.compile(r"(?:[ \t]++[\w./:@%+,-][\w./:@%+,=-]*+(?![^ \t\n;&|)]))++", re.ASCII)
 _REDIRECT = re.compile(r"(\d+|\{\w+\})?(<<<|<<-?|<[>&]|&?>>?&?[|!]?(?!\()|<(?!\())")
+_ONLY_ERRORS = re.compile(r"2>(?:&1|/dev/null)(?![^ \t\n;&|)])")  # these have no effect
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?=\+?=|\[[^\n]{0,300}?\]\+?=)", re.ASCII)
 _KEY = re.compile(r"()(?=\[[^\n\]]{0,300}\]\+?=)")
 _TAG = r"""(?:'[^']*+'|"[^"]*+"|\\.|[^ \t\n;&|<>()'"\\])++"""
@@ -111,6 +112,8 @@ class CommandScanner(WordScanner):
             if self.match(_COMMAND_END):
                 return command
             self.skip_blanks()
+            if words and self.match(_ONLY_ERRORS):
+                continue
             if operator := self.match(_REDIRECT):
                 command.redirects.append(self._redirect(operator[2], operator[1] or ""))
             elif takes_assignments and (assignment := self._assignment(_ASSIGNMENT)):
