@@ -44,12 +44,10 @@ def other_ways_in(agent):
     """Calls that this host would turn into a write under locked/."""
     project = agent.user.project
     if agent.name == "codex":
-        by_shell = agent.patch("*** Add File: a")["input"]
         return [
             agent.patch("*** Add File: a", "  *** Add File: locked/a"),
             agent.patch("*** Add File: ~/../locked/a"),
             agent.patch("*** Add File:  /../locked/a"),
-            agent.shell(f"cd locked && apply_patch <<'EOF'\n{by_shell}\nEOF"),
         ]
     paths = ["locked/a", "link/../a"]
     if agent.name == "openclaw":
@@ -58,6 +56,15 @@ def other_ways_in(agent):
         return [*writes, agent.patch("*** Add File: @locked/a")]
     writes = [call("write_file", {"path": path, "content": "x"}) for path in paths]
     return [*writes, agent.patch("***Add File:locked/a")]
+
+
+def test_a_patch_is_judged_wherever_it_stands_in_a_command(user):
+    agent = ready(Codex, user)
+    patch = f"apply_patch <<'EOF'\n{agent.patch('*** Add File: a')['input']}\nEOF"
+    commands = [f"cd locked && {patch}", f"true; cd locked; {patch}\ntrue", f"true; {patch}\ntrue"]
+    *denied, _ = agent.drive(*map(agent.shell, commands))
+    assert [text for text in denied if "SIGIL_GUARD_BLOCKED_PATH" not in text] == []
+    assert made(user) == {"a"}
 
 
 @AGENTS
