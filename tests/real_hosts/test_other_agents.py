@@ -61,10 +61,10 @@ def other_ways_in(agent):
 def test_a_patch_is_judged_wherever_it_stands_in_a_command(user):
     agent = ready(Codex, user)
     patch = f"apply_patch <<'EOF'\n{agent.patch('*** Add File: a')['input']}\nEOF"
-    commands = [f"cd locked && {patch}", f"true; cd locked; {patch}\ntrue", f"true; {patch}\ntrue"]
-    *denied, _ = agent.drive(*map(agent.shell, commands))
+    commands = [f"cd locked && {patch}", f"true; cd locked; {patch}\ntrue", patch]
+    *denied, last = agent.drive(*map(agent.shell, commands))
     assert [text for text in denied if "SIGIL_GUARD_BLOCKED_PATH" not in text] == []
-    assert made(user) == {"a"}
+    assert made(user) == {"a"}, last
 
 
 @AGENTS
