@@ -25,10 +25,8 @@ def read_part(part: Part, paths: Resolver, budget: Budget) -> Reading:
         return Reading([], ["the guard cannot read PowerShell yet"])
     if part.effect not in _CODE:
         return Reading(list(_effects_of_tool(part, paths)))
-    code, folder = (
-        part.intent.get("command", ""),
-        paths.absolute(part.projection.get("workdir", ".")),
-    )
+    code = part.intent.get("command", "")
+    folder = paths.absolute(part.projection.get("workdir", "."))
     if part.effect == ToolEffect.TYPED and len(code) <= _MAX_TYPED:
         return _read_typed(code, paths, budget, folder)
     language = ToolEffect.SHELL if part.effect == ToolEffect.TYPED else part.effect

@@ -4,10 +4,8 @@ import functools
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, is_within, normalize
-from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.budget import Budget
 from sigil_hook_cli.guard.model.changed_files import ChangedFiles
 from sigil_hook_cli.guard.model.effects import (
@@ -19,6 +17,12 @@ from sigil_hook_cli.guard.model.effects import (
     Origin,
 )
 from sigil_hook_cli.guard.model.environment import Environment, Scope
+from sigil_hook_cli.guard.model.machines import (
+    Machine,
+    matters_here,
+    on_this_machine,
+    through_mounts,
+)
 from sigil_hook_cli.guard.model.state import UNSET
 from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
@@ -52,22 +56,6 @@ class Trace:
         self.files = ChangedFiles(budget)
         self.effects: list[Effect] = []
         self.problems: list[str] = []  # why some part could not be read
-
-
-class Mount(NamedTuple):
-    """A folder or file of the host that a container sees."""
-
-    inside: str
-    outside: str
-    read_only: bool = False
-
-
-class Machine(NamedTuple):
-    """Another machine, or a container. Only some of the effects there matter here."""
-
-    keeps: frozenset[Kind]
-    mounts: Sequence[Mount]
-    host: "Machine | None"  # None is this machine
 
 
 class Process:
@@ -104,11 +92,8 @@ class Process:
         if variables:
             scope.given = {name: UNSET if x is None else x for name, x in variables.items()}
         child = Process(self.trace, scope, self if folder is None else self.path(folder or "."))
-        child.machine, child.program, child.origin = (
-            machine or self.machine,
-            self.program,
-            self.origin,
-        )
+        child.machine = machine or self.machine
+        child.program, child.origin = self.program, self.origin
         return child
 
     def variable(self, name: str) -> str:
@@ -165,7 +150,7 @@ class Process:
     def is_folder(self, text: str) -> bool:
         """Return whether `text` is known to be a folder: one that exists, or was just made."""
         path, paths = self.path(text), self.trace.paths
-        place = self._on_this_machine(path)
+        place = on_this_machine(path, self.machine)
         is_made = self.trace.files.has_folder(place or path)
         # The state lacks what a subshell or a child did, but it knows which ways did the rest.
         on_this_way = self.trace.environment.state.get((_FOLDER, path))
@@ -179,7 +164,7 @@ class Process:
     def make_folder(self, text: str) -> None:
         path = self.path(text)
         if is_known(path):
-            self.trace.files.make_folder(self._on_this_machine(path) or path)
+            self.trace.files.make_folder(on_this_machine(path, self.machine) or path)
             self.find_folder(path)
 
     def find_folder(self, text: str) -> None:
@@ -191,7 +176,7 @@ class Process:
         if text == "/dev/null" or _SOCKETS.match(text):
             return "" if text == "/dev/null" else DOWNLOAD
         path = self.path(text)
-        contents = self.trace.files.contents(self._on_this_machine(path) or path)
+        contents = self.trace.files.contents(on_this_machine(path, self.machine) or path)
         return self.trace.environment.choose(contents, contents[-1])
 
     def read(self, text: str, *, recursive: bool = False) -> str:
@@ -208,16 +193,14 @@ class Process:
         self.note(Kind.WRITE, text, recursive)
         if content is not None:
             self.remember(self.path(text), content)
-        elif self.trace.files.has_contents(
-            self.path(text)
-        ):  # it is about what it was, as after sed
-            self.trace.environment.has_guessed = True
+        elif self.trace.files.has_contents(self.path(text)):
+            self.trace.environment.has_guessed = True  # it is about what it was, as after sed
 
     def remember(self, path: str, content: str, *, appends: bool = False) -> None:
         """Keep what was written to an absolute path, for a later part of the call that reads it."""
         if _STREAMS.fullmatch(path):
             return
-        files, path = self.trace.files, self._on_this_machine(path) or path
+        files, path = self.trace.files, on_this_machine(path, self.machine) or path
         if appends:
             files.append(path, content)
         else:
@@ -236,7 +219,9 @@ class Process:
                     self._record(kind, place, recursive, self.machine)
             if kind == Kind.DELETE or (kind == Kind.MOVE and recursive):
                 is_certain = kind == Kind.DELETE and self._is_certain()
-                self.trace.files.remove(self._on_this_machine(path) or path, is_certain=is_certain)
+                self.trace.files.remove(
+                    on_this_machine(path, self.machine) or path, is_certain=is_certain
+                )
 
     def _other_places(self, kind: Kind, target: str, path: str, recursive: bool) -> Iterator[str]:
         """Yield whatever else an effect on `path` reaches."""
@@ -253,14 +238,11 @@ class Process:
 
     def _record(self, kind: Kind, target: str, recursive: bool, machine: Machine | None) -> None:
         if machine and kind in PATH_KINDS:
-            for path, mount in _through_mounts(target, machine.mounts, recursive):
+            for path, mount in through_mounts(target, machine.mounts, recursive):
                 if not (mount.read_only and kind in CHANGES):
                     self._record(kind, path, recursive, machine.host)
-        there = machine
-        while there:
-            if kind not in there.keeps:
-                return
-            there = there.host
+        if machine and not matters_here(kind, machine):
+            return
         is_certain = self._is_certain()
         effect = Effect(
             kind, target, recursive, self.program, self.origin, is_certain, bool(machine)
@@ -269,15 +251,6 @@ class Process:
 
     def _is_certain(self) -> bool:
         return self.trace.environment.state.share >= 1
-
-    def _on_this_machine(self, path: str) -> str | None:
-        machine = self.machine
-        while machine:
-            mounted = next(_through_mounts(path, machine.mounts, False), None)
-            if mounted is None:
-                return None
-            path, machine = mounted[0], machine.host
-        return path
 
     def _join(self, text: str, folder: str | None) -> str:
         if text.startswith(("/", UNKNOWN, DOWNLOAD)):
@@ -291,17 +264,3 @@ def _first_variables(home: str, project: str, temp_folder: str) -> Mapping[str, 
     usual |= dict.fromkeys(("USER", "LOGNAME"), posixpath.basename(home))
     usual |= {"SHELL": "/bin/sh", "TMPDIR": temp_folder, "CLAUDE_PROJECT_DIR": project}
     return {"HOME": home, "PATH": UNKNOWN} | {name: Assumed(text) for name, text in usual.items()}
-
-
-def _through_mounts(
-    path: str, mounts: Sequence[Mount], recursive: bool
-) -> Iterator[tuple[str, Mount]]:
-    """Yield each of the host's paths that a path inside a container reaches."""
-    for mount in sorted(mounts, key=lambda each: -len(each.inside)):
-        if is_within(path, mount.inside):
-            below = path[len(mount.inside.rstrip("/")) :].rstrip("/")
-            yield mount.outside.rstrip("/") + below or "/", mount
-            return  # the deepest mount hides those above it
-        is_sweep = recursive or has_wildcard(path)
-        if not is_known(path[:1]) or (is_sweep and patterns.may_hold(path, mount.inside)):
-            yield (mount.outside if path.startswith("/") else path), mount

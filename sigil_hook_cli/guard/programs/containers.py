@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.process import Mount
+from sigil_hook_cli.guard.model.machines import Mount
 from sigil_hook_cli.guard.model.text import is_known
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.run import Program, Run

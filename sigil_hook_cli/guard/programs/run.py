@@ -11,7 +11,8 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.process import Machine, Mount, Process
+from sigil_hook_cli.guard.model.machines import Machine, Mount
+from sigil_hook_cli.guard.model.process import Process
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough
 
 # Returns what the program prints, or None if that is not known. A filter, which prints only some

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind
-from sigil_hook_cli.guard.model.process import Mount
+from sigil_hook_cli.guard.model.machines import Mount
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.wrapping import (

@@ -37,21 +37,21 @@ def _over(shell: Shell, loop: For, found: Sequence[tuple[str, bool]]) -> Ending:
     for at in range(0, len(items), step):
         item, is_open = found[at]
         if is_open:
-            again, left = _open_item(shell, loop, item)
+            again = _open_item(shell, loop, item)
         else:
             for name, value in itertools.zip_longest(
                 loop.names, items[at : at + step], fillvalue=""
             ):
                 shell.variables.set(name, value)
             again, left, _ = _round(shell, loop.body)
-        after = join(after, left)
+            after = join(after, left)
         if again is None:
             return Ending.of(after)
         shell.environment.state = again
     return Ending.of(join(after, shell.environment.state))
 
 
-def _open_item(shell: Shell, loop: For, item: str) -> tuple[State | None, State | None]:
+def _open_item(shell: Shell, loop: For, item: str) -> State | None:
     """Follow the rounds for a word that may be any number of items."""
     start, changes = shell.environment.state, shell.folder_changes
     after = _any_rounds(shell, loop, [item])
@@ -60,7 +60,7 @@ def _open_item(shell: Shell, loop: For, item: str) -> tuple[State | None, State 
         shell.environment.state = start
         _name(shell, loop, plain(item))
         shell.follow_aside(lambda: Ending.of(_round(shell, loop.body).again))
-    return after, None
+    return after
 
 
 def _any_rounds(shell: Shell, loop: For, items: Sequence[str]) -> State | None:
