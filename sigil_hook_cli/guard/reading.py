@@ -56,12 +56,15 @@ def read_code(language: str, code: str, paths: Resolver, budget: Budget, folder:
 def _read_typed(text: str, paths: Resolver, budget: Budget, folder: str) -> Reading:
     """Read keys for a running program: most often a shell, which runs line by line, or Python."""
     effects, problems = read_code(ToolEffect.SHELL, text, paths, budget, folder)
+    as_python = Reading([])
     if problems or "(" in text:
-        effects += read_code(ToolEffect.PYTHON, text, paths, budget, folder).effects
+        as_python = read_code(ToolEffect.PYTHON, text, paths, budget, folder)
+    effects += as_python.effects
     # After `exit`, the next line goes to the shell that started this one.
     for line in text.splitlines() if problems or "exit" in text else ():
         effects += read_code(ToolEffect.SHELL, line, paths, budget, folder).effects
-    return Reading(effects, [budget.problem] if budget.problem else [])
+    # Only a failure to parse as shell is excused. Python that could not be followed is not.
+    return Reading(effects, [budget.problem] if budget.problem else as_python.problems)
 
 
 def _effects_of_tool(part: Part, paths: Resolver) -> Iterator[Effect]:

@@ -5,9 +5,13 @@ import time
 
 import pytest
 
+from sigil_hook_cli.calls.model import Part
+from sigil_hook_cli.calls.tool_effect import ToolEffect
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.model import budget
 from sigil_hook_cli.guard.model.effects import Kind, Origin
-from tests.support.guarded import PROJECT, assess
+from sigil_hook_cli.guard.reading import read_part
+from tests.support.guarded import HOME, PROJECT, assess
 
 
 def deletions(command):
@@ -87,3 +91,13 @@ def test_the_budget_counts_its_own_work_and_no_other_threads(monkeypatch):
     assert not ours.is_out_of_time()
     work()
     assert ours.is_out_of_time()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_complete"),
+    [("it's my password", True), ("print('a')", True), ('os.system("echo \'open")', False)],
+)
+def test_typed_text_may_fail_as_shell_but_not_as_python(text, is_complete):
+    part = Part("Typed", ToolEffect.TYPED, False, {}, "", {"command": text})
+    paths = Resolver(PROJECT, HOME, PROJECT, facts={})
+    assert read_part(part, paths, budget.Budget(len(text))).is_complete() == is_complete
