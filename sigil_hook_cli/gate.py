@@ -13,7 +13,7 @@ from sigil_hook_cli import stages, wire
 from sigil_hook_cli.calls.classify import classify
 from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.calls.project import approval_binding, project
+from sigil_hook_cli.calls.project import project
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
@@ -77,7 +77,7 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
             return submission, Excluded()
         paths = stages.resolver_for(use, _session_project(use.session, occasion), occasion)
         call = project(use, classes, settings.manifest, paths)
-        submission = Submission(use.name, use.session, call, paths)
+        submission = Submission(use.name, use.session, call, paths, use=use)
         stages.refuse_canary(call)
         earlier = handoff.claim(call, occasion) if occasion.invocation.is_proxy else None
     except Exception as error:
@@ -85,7 +85,7 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
 
     if earlier:  # the call belongs to the hook's task, not the proxy's own
         call = call._replace(task_id=earlier.call.task_id or call.task_id)
-        submission = Submission(use.name, earlier.call.task_id, call, paths, earlier.seq)
+        submission = Submission(use.name, earlier.call.task_id, call, paths, earlier.seq, use)
     ask = functools.partial(_ask_authority, call, paths, occasion, earlier)
     judgement = stages.judge(call, paths, settings.guard, ask)
     if task_id := judgement.ruling.evidence.task_id:
@@ -93,10 +93,9 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
 
     try:
         ruling = earlier.discounted(judgement.ruling) if earlier else judgement.ruling
-        binding = approval_binding(use, call, paths.cwd, ruling.hold) if ruling.hold else ""
     except Exception as error:
-        ruling, binding = judgement.ruling.denied(as_denial(error)), ""
-    return submission, judgement._replace(ruling=ruling, binding=binding)
+        ruling = judgement.ruling.denied(as_denial(error))
+    return submission, judgement._replace(ruling=ruling)
 
 
 def _session_project(session: str | None, occasion: Occasion) -> str | None:

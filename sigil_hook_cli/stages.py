@@ -54,6 +54,7 @@ class Submission(NamedTuple):
     call: Call | None = None
     paths: Resolver | None = None
     follows: int | None = None  # for the proxy: the number of the hook's entry for the same call
+    use: ToolUse | None = None  # as it was sent, secrets and all: only digests of it are stored
 
 
 class Judgement(NamedTuple):
@@ -62,7 +63,6 @@ class Judgement(NamedTuple):
     ruling: Ruling
     stage: Stage
     assessment: Assessment | None = None  # None if the guard is off, or the call stopped short
-    binding: str = ""  # what an approval of the ruling's hold is bound to
 
 
 def read_use(payload: bytes, occasion: Occasion) -> ToolUse:

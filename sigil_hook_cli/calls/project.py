@@ -1,7 +1,6 @@
 """Projection: the few fields of a call that a policy may read. A digest stands for the rest."""
 
 import hashlib
-import json
 import re
 from typing import Any
 
@@ -22,7 +21,6 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 _TASK_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
 _MAX_CONTEXT_BYTES = 8192
-_REWORDED = ("description", "timeout")  # a model that repeats a command seldom repeats these
 
 
 def project(use: ToolUse, classes: list[Classified], manifest: Manifest, paths: Resolver) -> Call:
@@ -56,21 +54,6 @@ def task_id(session: str | None) -> str | None:
     if session is None or _TASK_ID.fullmatch(session):
         return session
     return hashlib.sha256(session.encode(errors="replace")).hexdigest()
-
-
-def approval_binding(use: ToolUse, call: Call, cwd: str, hold: Denial) -> str:
-    """What an approval is for: this call, held for this reason. It rounds and normalises nothing.
-
-    The reason can change while the call does not, as when a folder becomes a symlink.
-    """
-    is_shell = all(part.intent["action"] == "bash" for part in call.parts)
-    ignored = _REWORDED if is_shell else ()
-    tool_input = {key: value for key, value in use.input.items() if key not in ignored}
-    text = json.dumps(
-        [use.name, use.server, use.server_tool, cwd, tool_input, use.sender, str(hold)],
-        sort_keys=True,
-    )
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _bind(tool_input: JsonObject, manifest: Manifest) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain, holds
+from sigil_hook_cli.ledger.binding import approval_binding
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
 from sigil_hook_cli.ledger.settle import settle
 from sigil_hook_cli.ledger.store import ledger_in
@@ -45,7 +46,12 @@ def _spend(
 ) -> tuple[Permit | Waiver | Denial, Spending]:
     """Use up the approval and make the charges that a ruling needs, or else open its hold."""
     ruling = judgement.ruling
-    hold = holds.open_for(connection, judgement.binding, now) if ruling.hold else None
+    assert submission.use and submission.call and submission.paths  # as it was not refused
+    hold, binding = None, ""
+    if ruling.hold:
+        cwd = submission.paths.cwd
+        binding = approval_binding(submission.use, submission.call, cwd, ruling.hold)
+        hold = holds.open_for(connection, binding, now)
     spending = Spending(
         counters={each.counter: _total(connection, each.counter) for each in ruling.charges},
         approval=hold.id if hold and hold.state == holds.APPROVED else None,
@@ -55,7 +61,7 @@ def _spend(
     except Denial as denial:
         if denial is not ruling.hold:
             return denial, spending
-        hold = hold or holds.create(connection, judgement.binding, _shown(submission, denial), now)
+        hold = hold or holds.create(connection, binding, _shown(submission, denial), now)
         return Denial(denial.code, denial.message, rule=denial.rule, hold_id=hold.id), spending
     for charge in ruling.charges:
         row = (charge.counter, after[charge.counter], charge.expires)
