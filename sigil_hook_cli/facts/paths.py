@@ -157,6 +157,10 @@ class Resolver:
         forms = [form for path in paths for form in (normalize(path), self.real(path))]
         return tuple(dict.fromkeys(forms))
 
+    def keep(self, name: str, answer: object) -> None:
+        """Add to `facts` an answer that replay could not work out again. It must hold no secret."""
+        self.facts[name] = answer
+
     def as_json(self) -> dict[str, Any]:
         """The arguments of a resolver that gives the same answers with no disk."""
         return {"cwd": self.cwd, "home": self.home, "project": self.project, "facts": self.facts}

@@ -1,6 +1,7 @@
 """Decides a whole call by the operator's Warrant."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.envelope import local_intent
@@ -21,23 +22,58 @@ from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules.judged_intent import first_match
 from sigil_hook_cli.warrant.withheld import exposing_line, is_never_exposed, tool_in_scope
 
+_WRITTEN_ANSWER = "warrant as written"  # the name of the fact
 
-def decide(call: Call, paths: Resolver, settings: Settings, now: float) -> Ruling:
-    """Rule on a call by the Warrant that the settings name. Any error comes back as a denial."""
+
+def decide(
+    call: Call, paths: Resolver, settings: Settings, now: float, written: Call | None = None
+) -> Ruling:
+    """Rule on a call by the Warrant that the settings name. Any error comes back as a denial.
+
+    `call` is the form that is recorded. `written` is the same call with its secrets, if that
+    differs. It decides, and what replay needs to agree is kept among the facts of `paths`.
+    """
     try:
         warrant = load_warrant(settings)
-        _refuse_withheld_arguments(warrant, call, settings.tools)
-        _refuse_by_whole_urls(warrant, call, settings.manifest, paths, now)
     except Exception as error:
-        # These refusals rest on what is never recorded. With no evidence, replay skips them.
-        return Ruling(as_denial(error))
-    return decide_by(warrant, call, settings.manifest, paths, now)
+        return Ruling(as_denial(error))  # with no policy hash, replay skips it
+    manifest = settings.manifest
+    refusal = _withheld_argument(warrant, call, settings.tools)
+    if (written or call).whole_urls and "custom" in warrant.policy:
+        written = _with_whole_urls(written or call)
+    if not (refusal or written):
+        return _judge(call, manifest, paths, now, warrant)
+    from sigil_hook_cli.local.as_written import WrittenAnswer, compare  # few calls need it
+
+    answer: WrittenAnswer | None
+    if refusal:
+        ruling = Ruling(refusal, Evidence(warrant.hash, warrant))
+        answer = WrittenAnswer.of(warrant, refusal)
+    else:
+        ruling, answer = compare(
+            warrant,
+            written=partial(_judge, written or call, manifest, paths, now),
+            recorded=partial(_judge, call, manifest, paths, now),
+        )
+    if answer:
+        paths.keep(_WRITTEN_ANSWER, answer._asdict())
+    return ruling
 
 
 def decide_by(
     warrant: Warrant, call: Call, manifest: Manifest, paths: Resolver, now: float
 ) -> Ruling:
-    """Rule on a call by this Warrant. Every part of the call must pass."""
+    """Rule on a recorded call by this Warrant, and by what its facts say of the call as written."""
+    recorded = partial(_judge, call, manifest, paths, now)
+    if answer := paths.facts.get(_WRITTEN_ANSWER):
+        from sigil_hook_cli.local.as_written import WrittenAnswer
+
+        return WrittenAnswer(**answer).ruling(warrant, recorded)
+    return recorded(warrant)
+
+
+def _judge(call: Call, manifest: Manifest, paths: Resolver, now: float, warrant: Warrant) -> Ruling:
+    """Rule on one form of a call. Every part of it must pass."""
     evidence = Evidence(warrant.hash, warrant)
     try:
         evaluations = [
@@ -60,25 +96,24 @@ def decide_by(
     return Ruling(evaluations[0].permit, evidence, hold, charges)
 
 
-def _refuse_by_whole_urls(
-    warrant: Warrant, call: Call, manifest: Manifest, paths: Resolver, now: float
-) -> None:
-    """Apply the Warrant to URLs as written, or `?key=SECRET` would slip past a rule against it."""
-    fetches = [part for part in call.parts if "url" in part.intent]
-    if call.whole_urls and fetches and "custom" in warrant.policy:
-        intents = [fetches[0].intent | {"url": url} for url in call.whole_urls]
-        parts = tuple(fetches[0]._replace(intent=intent) for intent in intents)
-        ruling = decide_by(warrant, call._replace(parts=parts), manifest, paths, now)
-        if isinstance(ruling.answer, Denial):
-            raise ruling.answer
+def _with_whole_urls(call: Call) -> Call:
+    """Add a part for each URL as written, or `?key=SECRET` would slip past a rule against it.
+
+    The URL that is sent must pass too: `https://good.example@evil.example` only starts well.
+    """
+    fetch = next((part for part in call.parts if "url" in part.intent), None)
+    if fetch is None:
+        return call
+    more = (fetch._replace(intent=fetch.intent | {"url": url}) for url in call.whole_urls)
+    return call._replace(parts=(*call.parts, *more))
 
 
-def _refuse_withheld_arguments(
+def _withheld_argument(
     warrant: Warrant, call: Call, tools: Mapping[str, ToolSetting]
-) -> None:
+) -> Denial | None:
     """Refuse a Warrant with a rule on a withheld argument, since that rule could never fire."""
     if call.sender.is_intent:  # its metadata is its own, and nothing of it is withheld
-        return
+        return None
     as_mcp = next((part for part in call.parts if part.effect == ToolEffect.MCP), None)
     for argument, scope, rule in mcp_arguments_named(warrant):
         tool = tool_in_scope(scope)
@@ -93,4 +128,5 @@ def _refuse_withheld_arguments(
                 "The Warrant reads an MCP argument whose value is withheld. To expose it, "
                 f"add {line} under [tools] in the sigil-hook settings."
             )
-            raise Denial(Code.WARRANTY_INVALID, message, rule=rule)
+            return Denial(Code.WARRANTY_INVALID, message, rule=rule)
+    return None
