@@ -1,6 +1,6 @@
 """The one way through, for every interface.
 
-bytes > strict JSON > classify > project, digest > intents > authority > guard > ledger > decision
+bytes > strict JSON > classify > project, digest > mask > authority > guard > ledger > decision
 """
 
 import contextlib
@@ -9,15 +9,17 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sigil_hook_cli import stages, wire
+from sigil_hook_cli import secrecy, stages, wire
 from sigil_hook_cli.calls.classify import classify
 from sigil_hook_cli.calls.manifest import load_manifest
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.calls.project import project
+from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Outcome, Permit, Waiver, as_denial
 from sigil_hook_cli.facts.paths import Resolver
+from sigil_hook_cli.formats.credentials.masking import mask
 from sigil_hook_cli.guard.judge import Assessment
 from sigil_hook_cli.hosts.payload import payload_format_of, read_payload
 from sigil_hook_cli.ledger import handoff, sessions
@@ -36,7 +38,7 @@ class Decision(NamedTuple):
     settings: Settings | None = None  # None if they are broken
     clock: float = 0.0
     session: str | None = None
-    call: Call | None = None  # None if the tool is excluded, or the payload was refused
+    call: Call | None = None  # masked; None if the tool is excluded, or the payload was refused
     paths: Resolver | None = None  # likewise
     evidence: Evidence = Evidence()  # the authority's
     assessment: Assessment | None = None  # the guard's; None if it is off, or was not reached
@@ -71,28 +73,32 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
     settings, submission = occasion.settings, Submission()
     try:
         use = stages.read_use(payload, occasion)
-        submission = Submission(use.name, use.session)
+        submission = Submission(mask(use.name), use.session, use=use)
         classes = classify(use, settings.manifest, settings.tools)
         if not classes:
             return submission, Excluded()
         paths = stages.resolver_for(use, _session_project(use.session, occasion), occasion)
-        call = project(use, classes, settings.manifest, paths)
-        submission = Submission(use.name, use.session, call, paths, use=use)
+        written = project(use, classes, settings.manifest, paths)
+        masked = secrecy.mask_call(use, written, paths, occasion)
+        call = masked.call
+        submission = submission._replace(call=call, paths=masked.paths(paths))
         stages.refuse_canary(call)
         earlier = handoff.claim(call, occasion) if occasion.invocation.is_proxy else None
     except Exception as error:
         return submission, Judgement(Ruling(as_denial(error)), Stage.INPUT)
 
     if earlier:  # the call belongs to the hook's task, not the proxy's own
-        call = call._replace(task_id=earlier.call.task_id or call.task_id)
-        submission = Submission(use.name, earlier.call.task_id, call, paths, earlier.seq, use)
-    ask = functools.partial(_ask_authority, call, paths, occasion, earlier)
-    judgement = stages.judge(call, paths, settings.guard, ask)
-    if task_id := judgement.ruling.evidence.task_id:
-        submission = submission._replace(call=call._replace(task_id=task_id))
+        task_id = earlier.call.task_id or call.task_id
+        call, written = call._replace(task_id=task_id), written._replace(task_id=task_id)
+        submission = submission._replace(session=earlier.call.task_id, follows=earlier.seq)
+    ask = functools.partial(_ask_authority, call, written, paths, occasion, earlier)
+    judgement = stages.judge(written, paths, settings.guard, ask)
+    call = call._replace(task_id=judgement.ruling.evidence.task_id or call.task_id)
 
     try:
-        ruling = earlier.discounted(judgement.ruling) if earlier else judgement.ruling
+        submission = submission._replace(call=call, paths=masked.paths(paths))
+        ruling = masked.ruling(judgement.ruling)
+        ruling = earlier.discounted(ruling) if earlier else ruling
     except Exception as error:
         ruling = judgement.ruling.denied(as_denial(error))
     return submission, judgement._replace(ruling=ruling)
@@ -111,6 +117,7 @@ def _session_project(session: str | None, occasion: Occasion) -> str | None:
 
 def _ask_authority(
     call: Call,
+    written: Call,
     paths: Resolver,
     occasion: Occasion,
     earlier: handoff.Earlier | None,
@@ -118,7 +125,9 @@ def _ask_authority(
 ) -> Ruling:
     settings = occasion.settings
     if settings.authority == "local":
-        return local.decide(call, paths, settings, occasion.clock)
+        return local.decide(
+            call, paths, settings, occasion.clock, None if written == call else written
+        )
     if occasion.dry_run:
         return Ruling(Denial(Code.DRY_RUN, "A dry run does not ask Sign."))
     from sigil_hook_cli.sign import authority as sign  # httpx is slow to import
@@ -130,7 +139,9 @@ def _ask_authority(
         manifest = load_manifest(earlier.entry.manifest.name)
         if ruling := reuse(call, policy_hash, earlier.call, manifest, earlier.entry.evidence()):
             return ruling
-    return sign.decide(call, settings, occasion.invocation, meanwhile)
+    # In the frozen format not a byte may change, so there a credential goes as it was written.
+    is_frozen = settings.manifest.wire == WireFormat.FROZEN
+    return sign.decide(written if is_frozen else call, settings, occasion.invocation, meanwhile)
 
 
 def _conclude(

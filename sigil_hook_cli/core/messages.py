@@ -1,12 +1,12 @@
 """Writes the text that the agent reads. It is never handed the API key or the Warrant's text."""
 
 import json
-import re
 
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import LOCAL_HOLD_PREFIX, Denial
+from sigil_hook_cli.formats.credentials.masking import mask
 
-_MAX_QUOTED = 120
+_MAX_QUOTED, _MAX_SEARCHED = 120, 4096
 _ABOUT_A_TASK = ("SIGIL_LOOP_LIMIT_EXCEEDED", "SIGIL_LIMIT_STORE_UNAVAILABLE", "SIGIL_MODEL_")
 
 
@@ -50,6 +50,6 @@ def rejection_context(
 
 def quoted(text: str) -> str:
     """Make somebody else's text short and inert, for use inside a message."""
-    text = re.sub(r"sk_sigil_[\w-]+", "sk_sigil_...", text)  # a key, pasted in the wrong place
+    text = mask(text[:_MAX_SEARCHED])  # before it is cut, while a credential still has its shape
     shown = text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
     return json.dumps(shown, ensure_ascii=not shown.isprintable())

@@ -10,6 +10,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.results import operator_scanner, ruleset
 from sigil_hook_cli.results.bindings import Bindings, Execution
 from sigil_hook_cli.results.frame import FAILURE, Projection, sha256
+from sigil_hook_cli.results.our_secrets import with_our_secrets
 from sigil_hook_cli.results.policy_format import SKEW_SECONDS, seconds_of
 from sigil_hook_cli.results.redact import plan
 from sigil_hook_cli.results.response_policy import ResponsePolicy
@@ -121,6 +122,8 @@ class Inspection:
             return INVALID
         literals = self._rules.get("denyStrings", ())
         matches = ruleset.find(self._projection, literals, past_escapes=past_escapes)
+        if policy.is_local:
+            matches = with_our_secrets(matches, self._projection, self._rules)
         self._findings = [self._finding(match) for match in matches]
         if any(match.rule.startswith(ruleset.LITERAL) for match in matches):
             return "response_literal"

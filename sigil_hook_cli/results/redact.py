@@ -10,7 +10,7 @@ from sigil_hook_cli.results.frame import Projection, Record, project_call_tool_r
 from sigil_hook_cli.results.ruleset import PRIVATE_KEY
 
 MARKER = b"[REDACTED]"
-_KEY_END = re.compile(rb"-----END [A-Z ]{0,16}PRIVATE KEY-----")
+_KEY_END = re.compile(rb"-----END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE, _KEY_TAIL_BYTES = re.compile(rb"[A-Za-z0-9+/]{32,65}"), 30
 _DISTINCTIVE_BYTES = 16  # a shorter piece of a secret may turn up again by chance
 

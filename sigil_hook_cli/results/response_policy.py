@@ -50,6 +50,7 @@ class ResponsePolicy:
 
     payload: JsonObject
     digest: str
+    is_local: bool = False  # the Warrant's own, which Sign's pinned ruleset does not bind
 
     def is_current(self, now: float) -> bool:
         start, end = self.payload["issuedAt"], self.payload["expiresAt"]
@@ -99,7 +100,7 @@ def local_response_policy(
     claims = _LOCAL | times | {"policyHash": policy_hash, "taskId": task_id}
     payload = compile_payload(warrant_policy, claims)
     check_payload(payload)
-    return ResponsePolicy(payload, commit.digest(payload))
+    return ResponsePolicy(payload, commit.digest(payload), is_local=True)
 
 
 def _check_signature(token: jws.Jws, public_key: str) -> None:
