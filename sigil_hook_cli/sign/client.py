@@ -1,4 +1,4 @@
-"""The client for Sign. httpx and cryptography load on the first call, while it waits anyway."""
+"""The client for Sign. httpcore and cryptography load on the first call, while it waits anyway."""
 
 import threading
 import time
@@ -104,7 +104,7 @@ class SignClient:
 
 
 def _connections(endpoint: Endpoint) -> "Connections":
-    # OpenSSL reads the CA bundle without the interpreter lock, so httpx can load meanwhile.
+    # OpenSSL reads the CA bundle without the interpreter lock, so httpcore can load meanwhile.
     with ThreadPoolExecutor(1) as background:
         context = background.submit(tls_context, endpoint.ca_file)
         from sigil_hook_cli.sign.transport import Connections

@@ -1,6 +1,6 @@
 """One HTTP exchange as the TLS layer sees it.
 
-httpx times each read, not the whole, and says nothing until the headers are complete. So the
+httpcore times each read, not the whole, and says nothing until the headers are complete. So the
 socket itself keeps the deadline and notes the first byte of an answer.
 """
 

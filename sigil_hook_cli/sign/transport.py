@@ -1,32 +1,28 @@
 """HTTPS to one origin: kept connections, one attempt, one deadline.
 
-httpx's transport is used without its client, so there are no redirects, cookies, decompression
-or settings from the environment.
+httpcore has no redirects, cookies, decompression or settings from the environment. httpx, which
+is built on it, would also load its command line's libraries into the process of whoever calls us.
 """
 
 import contextlib
-import functools
 import socket
 import ssl
-import sys
 import threading
 import time
 from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import httpcore
 
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.sign.exchange import PROGRESS, Progress, Reply
 
-# httpx loads its optional command line, with click and pygments, unless that import fails.
-sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-import httpcore  # noqa: E402, F401  # else httpx loads it on the clock of the first exchange
-import httpx  # noqa: E402
-
 MAX_RESPONSE_BYTES = 65_536
 MAX_IDLE_CONNECTIONS = 32
 # Under the four minutes after which some gateways forget a connection without closing it.
 KEEP_ALIVE_SECONDS = 210
-_MAX_PORT = 65_535
+_ACCEPT = {"Accept": "application/json", "Accept-Encoding": "identity"}
 _TIMED_OUT = "the time limit passed"
 
 
@@ -38,10 +34,10 @@ class Connections:
         self._context = context
         self._proxy = None if proxy is None else _parse_proxy(proxy)
         self._lock = threading.Lock()
-        self._idle: list[tuple[float, httpx.HTTPTransport]] = []
+        self._idle: list[tuple[float, httpcore.ConnectionPool]] = []
         self._closed = False
 
-    def take(self) -> httpx.HTTPTransport:
+    def take(self) -> httpcore.ConnectionPool:
         """Take a transport from the pool. It reconnects if the server has closed its connection."""
         with self._lock:
             while self._idle:
@@ -50,10 +46,9 @@ class Connections:
                 if 0 <= time.time() - since < KEEP_ALIVE_SECONDS:
                     return transport
                 transport.close()
-        limits = httpx.Limits(max_connections=1, keepalive_expiry=None)
-        return httpx.HTTPTransport(self._context, trust_env=False, limits=limits, proxy=self._proxy)
+        return httpcore.ConnectionPool(self._context, proxy=self._proxy, max_connections=1)
 
-    def give_back(self, transport: httpx.HTTPTransport) -> None:
+    def give_back(self, transport: httpcore.ConnectionPool) -> None:
         with self._lock:
             if self._closed or len(self._idle) >= MAX_IDLE_CONNECTIONS:
                 transport.close()
@@ -100,7 +95,7 @@ class Exchange:
         PROGRESS.set(self._progress)
         try:
             self._reply = self._send(path, headers, body)
-        except httpx.ProxyError as error:
+        except httpcore.ProxyError as error:
             # A refusal is not an outage. The proxy's words after its status are dropped.
             problem = f"the proxy refused the connection (HTTP {str(error)[:3]})"
             self._reply = Reply("answered", None, b"", problem, refused_by_proxy=True)
@@ -109,17 +104,19 @@ class Exchange:
             self._reply = self._progress.failure(problem)
 
     def _send(self, path: str, headers: dict[str, str], body: bytes | None) -> Reply:
-        timeout = httpx.Timeout(self._progress.seconds_left())
-        request = httpx.Request(
-            "GET" if body is None else "POST",
-            _url(self._connections.origin + path),
-            headers={"Accept": "application/json", "Accept-Encoding": "identity", **headers},
-            content=body,
-            extensions={"timeout": timeout.as_dict(), "trace": self._note_socket},
-        )
+        origin = self._connections.origin
+        timeout = dict.fromkeys(("connect", "read", "write", "pool"), self._progress.seconds_left())
+        # httpcore's own Host header would lack the brackets of an IPv6 address.
+        headers = {"Host": origin.removeprefix("https://"), **_ACCEPT, **headers}
         transport = self._connections.take()
         try:
-            with contextlib.closing(transport.handle_request(request)) as response:
+            with transport.stream(
+                "GET" if body is None else "POST",
+                origin + path,
+                headers=list(headers.items()),
+                content=body,
+                extensions={"timeout": timeout, "trace": self._note_socket},
+            ) as response:
                 reply = self._read(response)
         except BaseException:
             transport.close()
@@ -127,28 +124,29 @@ class Exchange:
         self._connections.give_back(transport)
         return reply
 
-    def _read(self, response: httpx.Response) -> Reply:
-        self._progress.status = response.status_code
-        if response.headers.get("Content-Encoding", "identity").lower() != "identity":
+    def _read(self, response: httpcore.Response) -> Reply:
+        self._progress.status = response.status
+        codings = (value for name, value in response.headers if name.lower() == b"content-encoding")
+        if any(coding.lower() != b"identity" for coding in codings):
             return self._progress.failure("the body is compressed")
         body = bytearray()
-        for chunk in response.iter_raw():
+        for chunk in response.iter_stream():
             body += chunk
             if len(body) > MAX_RESPONSE_BYTES:
                 return self._progress.failure(f"the body is over {MAX_RESPONSE_BYTES:,} bytes")
-        return Reply("answered", response.status_code, bytes(body), None)
+        return Reply("answered", response.status, bytes(body), None)
 
     def _note_socket(self, event: str, info: dict[str, Any]) -> None:
         if event == "connection.connect_tcp.complete":
             self._plain_socket = info["return_value"].get_extra_info("socket")
 
     def _explain(self, error: Exception) -> str:
-        """Describe a failure in the system's words only: httpx's may quote a header or the peer."""
-        if isinstance(error, httpx.TimeoutException | TimeoutError):
+        """Describe a failure in the system's words: httpcore's may quote a header or the peer."""
+        if isinstance(error, httpcore.TimeoutException | TimeoutError):
             return _TIMED_OUT
-        if isinstance(error, httpx.ConnectError):
+        if isinstance(error, httpcore.ConnectError):
             return f"no connection could be made ({error})"
-        if isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
+        if isinstance(error, httpcore.NetworkError | httpcore.RemoteProtocolError):
             if self._progress.reach == "answered":
                 return "it was cut off or is not HTTP"
             return "the connection was closed before any answer"
@@ -157,16 +155,16 @@ class Exchange:
         return f"the request could not be made ({type(error).__name__})"
 
 
-_url = functools.lru_cache(maxsize=16)(httpx.URL)  # parsing one is a tenth of an exchange
-
-
-def _parse_proxy(text: str) -> httpx.Proxy:
-    with contextlib.suppress(ValueError, httpx.InvalidURL):
-        proxy = httpx.Proxy(text)
-        url = proxy.url
-        bare = url.raw_path == b"/" and not url.fragment and b"%" not in url.raw_host
-        if url.scheme == "http" and url.host and bare and 0 <= (url.port or 0) <= _MAX_PORT:
-            return proxy
+def _parse_proxy(text: str) -> httpcore.Proxy:
+    with contextlib.suppress(ValueError):  # such as for a port that is out of range
+        url = urlsplit(text)
+        host = (url.hostname or "").encode("idna")
+        is_bare = url.path in ("", "/") and not (url.query or url.fragment)
+        is_plain = text.isprintable() and b"%" not in host and b" " not in host
+        if url.scheme == "http" and host and is_bare and is_plain:
+            user, password = (unquote(part or "").encode() for part in (url.username, url.password))
+            address = httpcore.URL(scheme=b"http", host=host, port=url.port, target=b"/")
+            return httpcore.Proxy(address, auth=(user, password) if user or password else None)
     raise Denial(
         Code.CONFIG_INVALID, "The proxy must have the form http://[user:password@]host[:port]."
     )

@@ -72,7 +72,11 @@ def test_the_size_limit_is_exact(sign, ask):
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("request", "httpx cryptography"), ("client", "httpx cryptography"), ("transport", "click")],
+    [
+        ("request", "httpcore cryptography"),
+        ("client", "httpcore cryptography"),
+        ("transport", "click httpx"),
+    ],
 )
 def test_heavy_libraries_are_not_imported(module, unwanted):
     code = f"import sys, sigil_hook_cli.sign.{module}; print(*sys.modules)"
