@@ -1,10 +1,12 @@
 """Rulings made from the signed answers in a ledger entry, verified again. Sign is not asked."""
 
+from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
-from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.model import Call, Part
 from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code, received_code
 from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.formats import commit
 from sigil_hook_cli.ruling import Evidence, Ruling
 from sigil_hook_cli.sign.request import request_for
 from sigil_hook_cli.sign.verify import VerificationError, verify_evidence
@@ -39,7 +41,7 @@ def decide_again(call: Call, evidence: Evidence, manifest: Manifest, code: str |
             verified = verify_evidence(answer)
         except (VerificationError, IndexError):
             return Ruling(_unverified("does not verify"), evidence)
-        if request_for(call, part, manifest, "")["txCommit"] != answer["tx_commit"]:
+        if not _is_about(answer["tx_commit"], call, part, manifest):
             return Ruling(_unverified("is about another call"), evidence)
         if verified.permit is None:
             code = Code.HOLD_REQUIRED if verified.decision == "PENDING" else code
@@ -47,6 +49,13 @@ def decide_again(call: Call, evidence: Evidence, manifest: Manifest, code: str |
             return Ruling(denial, evidence)
         permits.append(verified.permit)
     return Ruling(permits[0], evidence)
+
+
+def _is_about(tx_commit: str, call: Call, part: Part, manifest: Manifest) -> bool:
+    if request_for(call, part, manifest, "")["txCommit"] == tx_commit:
+        return True
+    # Entries of version 0.1.0 are about requests that held the whole projection.
+    return commit.digest(local_intent(call, part, manifest)) == tx_commit
 
 
 def _unverified(problem: str) -> Denial:

@@ -51,6 +51,7 @@ def encode_request(request: JsonObject) -> bytes:
         raise Denial(
             Code.INPUT_OVERSIZE,
             f"The request to Sign would be {len(body):,} bytes; "
-            f"its limit is {MAX_REQUEST_BYTES:,}.",
+            f"its limit is {MAX_REQUEST_BYTES:,}. "
+            "Each double quote, backslash, tab or line break takes two.",
         )
     return body
