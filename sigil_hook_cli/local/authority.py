@@ -92,8 +92,11 @@ def _judge(call: Call, manifest: Manifest, paths: Resolver, now: float, warrant:
     if rule := next(filter(None, (each.hold_rule for each in evaluations)), None):
         message = "The Warrant needs the operator's approval for this call."
         hold = Denial(Code.HOLD_REQUIRED, message, rule=rule)
-    charges = tuple(charge for each in evaluations for charge in each.charges)
-    return Ruling(evaluations[0].permit, evidence, hold, charges)
+    charges = [charge for each in evaluations for charge in each.charges]
+    # A call counts once against a limit, however many of its parts touch it. Amounts add up.
+    counts = {charge.counter: charge for charge in charges if charge.is_count}
+    amounts = [charge for charge in charges if not charge.is_count]
+    return Ruling(evaluations[0].permit, evidence, hold, (*counts.values(), *amounts))
 
 
 def _with_whole_urls(call: Call) -> Call:
