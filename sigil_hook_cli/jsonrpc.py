@@ -46,7 +46,9 @@ class Writer:
             self._stream.flush()
 
     def reply(self, request_id: Any, answer: JsonObject) -> None:
-        self.write(encode({"jsonrpc": "2.0", "id": request_id, **answer}))
+        """Answer a request. An id that is unknown is left out, since MCP allows no null one."""
+        known = {} if request_id is None else {"id": request_id}
+        self.write(encode({"jsonrpc": "2.0", **known, **answer}))
 
     def close(self) -> None:
         with self._lock, contextlib.suppress(OSError):

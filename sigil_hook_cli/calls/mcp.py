@@ -34,5 +34,12 @@ def host_spelling(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
+def hook_names(server: str, tool: str) -> list[str]:
+    """List the names under which a host's hook may have been told of a server's tool."""
+    usual = f"mcp__{host_spelling(server)}__{host_spelling(tool)}"
+    bare = re.sub(r"[^A-Za-z0-9_-]", "-", f"{server}__{tool}")  # OpenClaw's
+    return list(dict.fromkeys([usual, usual.replace("-", "_"), bare]))  # the second is Hermes's
+
+
 def intent_for(server: str, tool: str) -> JsonObject:
     return {"action": f"mcp.{server}.{tool}", "metadata": {"serverId": server, "toolName": tool}}

@@ -84,15 +84,23 @@ def _as_result(message: JsonObject) -> JsonObject:
         raise ProjectionError(FAILURE)
     if _is_final_result(message):
         return {name: value for name, value in message["result"].items() if name != "resultType"}
-    if "error" in message or message["result"]["resultType"] == "input_required":
-        return {"content": [], "structuredContent": message.get("error", message.get("result"))}
+    if "error" in message:
+        return {"content": [], "structuredContent": message["error"]}
+    if message["result"]["resultType"] == "input_required":
+        question = dict(message["result"])
+        # MCP has the client echo this exactly and never read it, so the model does not see it.
+        if isinstance(question.get("requestState"), str):
+            del question["requestState"]
+        return {"content": [], "structuredContent": question}
     raise ProjectionError(FAILURE)  # such as a task, whose result would come by another route
 
 
 def _as_message(message: JsonObject, redacted: JsonObject) -> JsonObject:
     if _is_final_result(message):
         return message | {"result": message["result"] | redacted}
-    return message | {"error" if "error" in message else "result": redacted["structuredContent"]}
+    if "error" in message:
+        return message | {"error": redacted["structuredContent"]}
+    return message | {"result": message["result"] | redacted["structuredContent"]}
 
 
 def _decide(

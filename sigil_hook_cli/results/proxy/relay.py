@@ -5,7 +5,6 @@ reach the client as a covered call's result but through `disclose`.
 """
 
 import contextlib
-import json
 import re
 import threading
 import time
@@ -26,6 +25,8 @@ from sigil_hook_cli.results.frame import FAILURE
 from sigil_hook_cli.results.inspection import INVALID
 from sigil_hook_cli.results.proxy.authorize import Authorized, authorize
 from sigil_hook_cli.results.proxy.disclose import disclose, warn, withhold
+from sigil_hook_cli.results.proxy.rounds import Rounds
+from sigil_hook_cli.sign.tool_names import ToolNames
 
 CALL = "tools/call"
 _CANCELLED = "notifications/cancelled"
@@ -54,13 +55,14 @@ class Relay:
     to_server: Callable[[bytes], object]
     in_background: Callable[..., object]  # for what waits on Sign or a scanner
     asks_sign: bool
+    tool_names: ToolNames
 
     def __post_init__(self) -> None:
         self._task_id = self.invocation.env.get("SIGIL_TASK_ID") or str(uuid.uuid4())
         self._waiting: dict[Any, Waiting] = {}
         self._hidden_tasks: set[str] = set()
         self._abandoned: set[Any] = set()  # a covered answer to these ids may yet come
-        self._unfinished: dict[str, Authorized] = {}  # calls that asked the client something
+        self._rounds = Rounds()
         self._lock = threading.Lock()  # keeps a cancellation from overtaking its call
 
     def from_client(self, line: RpcLine) -> None:
@@ -93,14 +95,21 @@ class Relay:
             self._take_answer(line, waiting)
 
     def _take_answer(self, line: RpcLine, waiting: Waiting) -> None:
-        if waiting.call and field_value(line.message, "result.resultType") == "input_required":
-            self._unfinished[_identity(waiting.request["params"])] = waiting.call
+        tools = field_value(line.message, "result.tools")
+        if self.asks_sign and waiting.request["method"] == "tools/list" and isinstance(tools, list):
+            self.tool_names.add(field_value(tool, "name") for tool in tools)
         if not waiting.is_covered:
-            self.client.write(line.raw)
+            self._deliver(line.raw, line, waiting)
         elif waiting.has_scanner:
             self.in_background(self._disclose, line, waiting)
         else:
             self._disclose(line, waiting)
+
+    def _deliver(self, disclosed: bytes, line: RpcLine, waiting: Waiting) -> None:
+        result = field_value(line.message, "result")
+        if waiting.call and field_value(result, "resultType") == "input_required":
+            self._rounds.expect(waiting.request["params"], result, waiting.call)
+        self.client.write(disclosed)
 
     def give_up(self, why: str, reason: str, *, silent_for: float = 0) -> None:
         """Answer with an error. With `silent_for`, only tool calls that old."""
@@ -121,6 +130,7 @@ class Relay:
         if request["method"] != CALL:
             self._forward(line, waiting)
         elif self.asks_sign:
+            self.tool_names.add([field_value(request, "params.name")])  # a host may cache the list
             self.in_background(self._authorize, line, waiting)
         else:
             self._authorize(line, waiting)
@@ -128,7 +138,7 @@ class Relay:
     def _authorize(self, line: RpcLine, waiting: Waiting) -> None:
         params = waiting.request.get("params")
         try:
-            waiting.call = self._continued(params) or authorize(
+            waiting.call = self._rounds.continued(params) or authorize(
                 params, self.server_id, self._task_id, self.invocation
             )
             if policy := waiting.call.policy():
@@ -147,11 +157,6 @@ class Relay:
         else:
             self._forward(line, waiting)
 
-    def _continued(self, params: Any) -> Authorized | None:
-        """Find the call that a request continues: a client repeats one to answer a question."""
-        is_repeat = isinstance(params, dict) and params.keys() & {"inputResponses", "requestState"}
-        return self._unfinished.pop(_identity(params), None) if is_repeat else None
-
     def _forward(self, line: RpcLine, waiting: Waiting) -> None:
         with self._lock:
             if self._waiting.get(waiting.request["id"]) is waiting:
@@ -168,7 +173,7 @@ class Relay:
             if isinstance(task := field_value(line.message, path), str):
                 self._hidden_tasks.add(task)
         try:
-            self.client.write(disclose(line, waiting.call, self.env))
+            self._deliver(disclose(line, waiting.call, self.env), line, waiting)
         except Exception as error:
             self._refuse(waiting, as_denial(error))
 
@@ -220,7 +225,3 @@ class Relay:
         if isinstance(meta, dict) and _STATES_VERSION in meta:
             result["resultType"] = "complete"
         self.client.reply(request["id"], {"result": result})
-
-
-def _identity(params: JsonObject) -> str:
-    return json.dumps([params.get("name"), params.get("arguments")], sort_keys=True)

@@ -13,6 +13,7 @@ from sigil_hook_cli import jsonrpc
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.results.proxy.relay import Relay
 from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.sign.tool_names import ToolNames
 from sigil_hook_cli.wire import KEY_VARIABLES
 
 _GRACE_SECONDS = 5  # for a server to go once its input has ended
@@ -48,6 +49,7 @@ class Proxy:
             to_server=lambda line: self._feeder.submit(self._input.write, line),
             in_background=self._in_background,
             asks_sign=settings.authority == "sign",
+            tool_names=ToolNames(settings.state_dir, server_id),
         )
         self._jobs: set[Future[object]] = set()
 

@@ -1,9 +1,11 @@
 import json
 import sys
+import time
 
 import pytest
 
 from sigil_hook_cli.jsonrpc import MAX_LINE_BYTES
+from sigil_hook_cli.results.response_policy import SKEW_SECONDS
 from tests.support.proxied import Client, answer
 from tests.support.response_policy import SCANNER, TRUSTED, payload_for, signed, texts, warrant
 from tests.support.user import hold_in
@@ -13,6 +15,7 @@ RULES = "response.redact_classes: secret\nresponse.block_classes: prompt_injecti
 CLEAN, PLANTED = answer(texts("é clean")), answer(texts(f"key {TOKEN}"))
 PING = '{"jsonrpc":"2.0","method":"notifications/message"}'
 STRAY = ["starting up...", 'got {"jsonrpc": "2.0"}', '{"method": "GET"}', '{"error": "x"}']
+TRIPLE = ("compiled_response_policy", "compiled_policy_digest", "compiled_policy_envelope_digest")
 RESULTS = f"""[results]
 covered_tools = ["demo.read"]
 public_key = "{TRUSTED.public_key}"
@@ -55,7 +58,8 @@ def test_allow_redact_and_block(client, user):
         answer(texts(TOKEN, isError=True)),
         answer(texts(f"x\n{TOKEN}", structuredContent={"a": f"x\n{TOKEN}"}, resultType="complete")),
         answer({"code": -1, "message": f"no {TOKEN}", "data": [f"\x1b{TOKEN}"]}, "error"),
-        answer({"resultType": "input_required", "requestState": TOKEN}),
+        answer({"resultType": "input_required", "inputRequests": {"a": {"message": TOKEN}}}),
+        answer({"resultType": "input_required", "requestState": [TOKEN]}),
         f"[{PLANTED}]",
     ],
 )
@@ -195,13 +199,8 @@ def covering(user, sign):
     def with_triple(status, body):
         task = sign.requests[-1]["intent"]["task_id"]
         trusted = TRUSTED._replace(task_id=task, policy_hash=sign.info["policy_hash"])
-        names = (
-            "compiled_response_policy",
-            "compiled_policy_digest",
-            "compiled_policy_envelope_digest",
-        )
         return status, body | dict(
-            zip(names, signed(payload_for(warrant(RULES), trusted)), strict=True)
+            zip(TRIPLE, signed(payload_for(warrant(RULES), trusted)), strict=True)
         )
 
     sign.rewrite = with_triple
@@ -242,3 +241,22 @@ def test_a_call_that_asks_the_client_something_is_counted_once(user):
         assert "input_required" in client.line()
         client.send(client.request("read", {"say": [CLEAN]}, requestState="s"))
         assert "LIMIT_EXCEEDED" in client.line()
+
+
+def test_a_later_round_goes_to_sign_only_once_the_response_policy_has_expired(user, sign):
+    def expiring(status, body):
+        task = sign.requests[-1]["intent"]["task_id"]
+        trusted = TRUSTED._replace(task_id=task, policy_hash=sign.info["policy_hash"])
+        end = int(time.time()) - SKEW_SECONDS + 4
+        payload = payload_for(warrant(RULES), trusted) | {"issuedAt": end - 300, "expiresAt": end}
+        return status, body | dict(zip(TRIPLE, signed(payload), strict=True))
+
+    sign.rewrite = expiring
+    user.use_sign(sign.info, RESULTS)
+    asks = answer({"resultType": "input_required", "requestState": "s"})
+    with Client(user) as client:
+        assert "input_required" in client.call("read", asks)
+        for pause, requests in ((0, 1), (5, 2)):
+            time.sleep(pause)
+            client.send(client.request("read", {"say": [asks]}, requestState="s"))
+            assert "input_required" in client.line() and len(sign.requests) == requests
