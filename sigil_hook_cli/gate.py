@@ -10,9 +10,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sigil_hook_cli import secrecy, stages, wire
+from sigil_hook_cli.calls import mcp
 from sigil_hook_cli.calls.classify import classify
 from sigil_hook_cli.calls.manifest import load_manifest
-from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.model import Call, ToolUse
 from sigil_hook_cli.calls.project import project
 from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code
@@ -73,17 +74,21 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
     settings, submission = occasion.settings, Submission()
     try:
         use = stages.read_use(payload, occasion)
-        submission = Submission(mask(use.name), use.session, use=use)
+        submission = Submission(mask(use.name), use.session)
         classes = classify(use, settings.manifest, settings.tools)
         if not classes:
             return submission, Excluded()
         paths = stages.resolver_for(use, _session_project(use.session, occasion), occasion)
+        if settings.authority == "sign":
+            from sigil_hook_cli.sign.tool_names import with_real_names
+
+            use = with_real_names(use, settings)
         written = project(use, classes, settings.manifest, paths)
         masked = secrecy.mask_call(use, written, paths, occasion)
         call = masked.call
-        submission = submission._replace(call=call, paths=masked.paths(paths))
+        submission = submission._replace(call=call, paths=masked.paths(paths), use=use)
         stages.refuse_canary(call)
-        earlier = handoff.claim(call, occasion) if occasion.invocation.is_proxy else None
+        earlier = _claim(use, call, occasion) if occasion.invocation.is_proxy else None
     except Exception as error:
         return submission, Judgement(Ruling(as_denial(error)), Stage.INPUT)
 
@@ -102,6 +107,13 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
     except Exception as error:
         ruling = judgement.ruling.denied(as_denial(error))
     return submission, judgement._replace(ruling=ruling)
+
+
+def _claim(use: ToolUse, call: Call, occasion: Occasion) -> handoff.Earlier | None:
+    """Find the hook's allow of a proxied call, however the host spelt the tool's name."""
+    names = mcp.hook_names(*mcp.identity(use))
+    claims = (handoff.claim(call._replace(tool=name), occasion) for name in names)
+    return next(filter(None, claims), None)
 
 
 def _session_project(session: str | None, occasion: Occasion) -> str | None:
@@ -130,7 +142,7 @@ def _ask_authority(
         )
     if occasion.dry_run:
         return Ruling(Denial(Code.DRY_RUN, "A dry run does not ask Sign."))
-    from sigil_hook_cli.sign import authority as sign  # httpx is slow to import
+    from sigil_hook_cli.sign import authority as sign  # httpcore is slow to import
 
     if earlier:
         from sigil_hook_cli.sign.recorded import reuse

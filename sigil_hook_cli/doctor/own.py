@@ -64,7 +64,7 @@ def _warrant(settings: Settings) -> Iterator[Finding]:
 
 
 def _sign(settings: Settings) -> Iterator[Finding]:
-    from sigil_hook_cli.sign import authority  # httpx is slow to import
+    from sigil_hook_cli.sign import authority  # httpcore is slow to import
 
     try:
         authority.credentials(settings.sign)

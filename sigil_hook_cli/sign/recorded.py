@@ -2,6 +2,7 @@
 
 from sigil_hook_cli.calls.envelope import local_intent
 from sigil_hook_cli.calls.manifest import Manifest
+from sigil_hook_cli.calls.masked import is_masked
 from sigil_hook_cli.calls.model import Call, Part
 from sigil_hook_cli.calls.wire_format import WireFormat
 from sigil_hook_cli.core.codes import Code, received_code
@@ -52,6 +53,8 @@ def decide_again(call: Call, evidence: Evidence, manifest: Manifest, code: str |
 
 
 def _is_about(tx_commit: str, call: Call, part: Part, manifest: Manifest) -> bool:
+    if manifest.wire == WireFormat.FROZEN and is_masked(call):
+        return True  # Sign got the credential and the ledger did not, so only the chain ties them
     if request_for(call, part, manifest, "")["txCommit"] == tx_commit:
         return True
     # Entries of version 0.1.0 are about requests that held the whole projection.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from sigil_hook_cli.calls.classify import ToolSetting, classify
+from sigil_hook_cli.calls.envelope import SENT_ONCE
 from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.calls.tool_effect import ToolEffect
@@ -27,8 +28,9 @@ class HostSurface:
         self.name = manifest.name
         self.tools: dict[str, list[str]] = {}  # by action
         self.fields: dict[str, set[str]] = {}  # by action
+        self.unsent: dict[str, str] = {}  # what Sign does not get, and the field with its value
         self._envelope = f"metadata.{manifest.name.replace('-', '_')}"
-        is_frozen = manifest.wire == WireFormat.FROZEN
+        is_frozen = self._is_frozen = manifest.wire == WireFormat.FROZEN
         self._projection = "arguments" if is_frozen else f"{self._envelope}.projection"
         names = (*_CONTEXT, *_STAMPS, *(["coverage"] if is_frozen else []))
         self._common = {"action", "task_id", *(f"{self._envelope}.{name}" for name in names)}
@@ -60,6 +62,9 @@ class HostSurface:
         action = ANY_MCP if is_mcp else tool_class.action
         roles = {field.role for field in tool_class.fields}
         fields = self._common | {f"{self._projection}.{field.name}" for field in tool_class.fields}
+        for field in tool_class.fields:
+            if field.role in SENT_ONCE and not self._is_frozen:
+                self.unsent[f"{self._projection}.{field.name}"] = field.role
         fields |= roles & {"command", "url"}
         if action in ("file_read", "file_write"):
             fields.add("path")

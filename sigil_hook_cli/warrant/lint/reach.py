@@ -25,7 +25,7 @@ _NO_SHIM = "needs a trusted shim, which a hook is not"
 
 
 def reach(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
-    for check in (_allowed, _idle_keys, _approvals, _mcp_names, _custom, _caps, _shims):
+    for check in (_allowed, _idle_keys, _approvals, _mcp_names, _custom, _caps, _unsent, _shims):
         yield from check(warrant, host)
 
 
@@ -151,6 +151,23 @@ def _caps(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
                 cause = f"every {', '.join(without)} call lacks {shown(path)} and is denied"
                 line = warrant.line_of("soft_limits", f"cap.{name}.{key}")
                 yield _always(cause, "name a field that the capped calls have", line)
+
+
+def _unsent(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
+    rules = warrant.policy.get("custom", {}).get("rules", ())
+    reads = [("custom", rule["name"], rule["fieldPath"]) for rule in rules if "fieldPath" in rule]
+    for name, cap in warrant.policy.get("soft_limits", {}).get("caps", {}).items():
+        if "groupBy" in cap:
+            path = cap["groupBy"].removeprefix("intent.")
+            reads.append(("soft_limits", f"cap.{name}.group_by", path))
+    for block, key, path in reads:
+        for field, role in host.unsent.items():
+            # The field itself, an item of it, or an object around it.
+            if f"{path}.".startswith(f"{field}.") or field.startswith(f"{path}."):
+                cause = f"Sign is not sent {field}, so only the local authority can read it"
+                fix = f"write the rule on `{role}`, which has the same value under both"
+                yield LintFinding("warning", "not-sent", cause, fix, warrant.line_of(block, key))
+                break
 
 
 def _shims(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:

@@ -57,6 +57,7 @@ class Charge(NamedTuple):
     code: Code
     message: str
     rule: str
+    is_count: bool = True  # it counts calls, and is not a sum of amounts
 
     def added_to(self, total: Decimal) -> Decimal:
         """Return the new total, exactly. A plain `+` would round it to 28 digits."""
@@ -74,7 +75,8 @@ def charges(call: JudgedIntent, block: str, now: float, eth: Decimal | None) -> 
                 yield _charge(call, now, block, key, window, _ONE_CALL, limits[field])
     if eth is not None and "dailyEvmLimitEth" in limits:
         limit = amounts.from_number(limits["dailyEvmLimitEth"])
-        yield _charge(call, now, block, "daily_evm_limit_eth", "day", eth, limit)
+        charge = _charge(call, now, block, "daily_evm_limit_eth", "day", eth, limit)
+        yield charge._replace(is_count=False)
     for name, cap in limits.get("caps", {}).items():
         if first_match([cap["action"]], call.action):
             yield _cap_charge(call, now, name, cap)
@@ -99,6 +101,7 @@ def _cap_charge(call: JudgedIntent, now: float, name: str, cap: JsonObject) -> C
             raise missing("amount_field", 'an amount as a plain decimal string such as "12.50"')
         key, amount, limit = "max_sum_usd", usd, cap["maxSumUsd"]
     charge = _charge(call, now, "soft_limits", f"cap.{name}.{key}", cap["window"], amount, limit)
+    charge = charge._replace(is_count="maxCount" in cap)
     if "groupBy" not in cap:
         return charge
     group = call.field(cap["groupBy"].removeprefix("intent."))
