@@ -1,6 +1,9 @@
 """`sof-response-rules-v1` and a policy's literals, matched as JavaScript would match them.
 
-The engine is RE2: it prefers the same matches as a backtracking one, and its time is linear.
+The engine backtracks, as JavaScript's does, and the time is linear all the same. Each repetition
+in a rule is bounded, or cannot fail after a long run, or stops at a character that the next
+attempt needs (`_` in `ghp_`, `/` in `http://`), so no text is read by many attempts. The one
+exception is the email rule, which `_email_spans` searches in another order.
 """
 
 import bisect
@@ -11,7 +14,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import re2  # type: ignore[import-untyped]
+import regex
 
 from sigil_hook_cli.results.frame import Projection, Record, sha256
 
@@ -19,6 +22,7 @@ RULESET, CATALOG = "sof-response-rules-v1", "sof-response-classes-v1"
 CLASSES = ("malicious_url", "pii", "prompt_injection", "secret")
 LITERAL = "response.deny_string:"
 PRIVATE_KEY = "secret.private-key"
+_EMAIL = "pii.email"
 MAX_FINDINGS = 256
 
 # Class, id, pattern and flags. The ruleset's digest covers this text to the character.
@@ -43,7 +47,7 @@ _RULES = (
         r"\b(?:AKIA[0-9A-Z]{16}|gh[opsu]_[A-Za-z0-9]{30,}|sk_sigil_[A-Za-z0-9_-]{16,})\b",
         "gu",
     ),
-    ("pii", "pii.email", r"\b[A-Z0-9._%+-]+@[A-Z0-9.-]+\.[A-Z]{2,63}\b", "giu"),
+    ("pii", _EMAIL, r"\b[A-Z0-9._%+-]+@[A-Z0-9.-]+\.[A-Z]{2,63}\b", "giu"),
     ("pii", "pii.us-ssn", r"\b\d{3}-\d{2}-\d{4}\b", "gu"),
     ("malicious_url", "url.active-content-scheme", r"""\b(?:javascript|data):[^\s<>"']+""", "giu"),
     (
@@ -53,10 +57,15 @@ _RULES = (
         "giu",
     ),
 )
-_JS_SPACE = r"\t-\r \xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}"
+# The email rule in parts. Not with `regex`, which is quadratic in backing out of `@a.a.a.`.
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789._%+-"
+_DOMAIN = re.compile(rf"@(?<=[{_NAME_CHARACTERS}]@)[a-z0-9.-]+\.[a-z]{{2,63}}\b", re.ASCII)
+_WORD_EDGE = re.compile(r"\b.", re.ASCII)
 # Ignoring case, JavaScript takes these two for ASCII letters, at a word's edge too.
-_FOLDED = {"\u017f".encode(): b"s", "\u212a".encode(): b"k"}
+_FOLDED = {"\u017f": "s", "\u212a": "k"}
 _APART = b"\xff"  # in no UTF-8 text, so nothing matches across it
+# Inside a class: what JavaScript takes for `\s`, and `_APART` as it is decoded.
+_SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff\udcff"
 _JOINED = ("/text", "/uri", "/name", "/title", "/description", "/structuredContent")
 _NOT_JOINED = "/resource/uri"
 
@@ -135,36 +144,51 @@ def _search(
 
 
 def _searches(text: bytes, literals: Sequence[str]) -> Iterator[tuple[str, str, Spans]]:
-    folded = text
-    for char, letter in () if text.isascii() else _FOLDED.items():
+    exact = text.decode(errors="surrogateescape")
+    # Several times faster than having the engine ignore case. Each character keeps its place.
+    folded = text.lower().decode(errors="surrogateescape")
+    for char, letter in _FOLDED.items():
         folded = folded.replace(char, letter)
     for kind, rule, pattern, flags in _RULES:
-        searched = folded if "i" in flags else text
-        spans = (match.span() for match in _compiled(pattern, flags).finditer(searched))
-        yield kind, rule, spans if len(searched) == len(text) else _unfolded(spans, folded, text)
+        searched = folded if "i" in flags else exact
+        spans = _email_spans(searched) if rule == _EMAIL else _spans(pattern, searched)
+        yield kind, rule, spans if len(exact) == len(text) else _in_bytes(spans, exact)
     for literal in map(str.encode, literals):
         yield "prompt_injection", LITERAL + sha256(literal), _occurrences(literal, text)
 
 
 @functools.cache
-def _compiled(pattern: str, flags: str) -> Any:
-    options = re2.Options()
-    options.case_sensitive, options.log_errors = "i" not in flags, False
-    return re2.compile(pattern.replace(r"\s", _JS_SPACE).encode(), options)
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern.replace(r"\s", _SPACE), regex.ASCII)
 
 
-def _unfolded(spans: Spans, folded: bytes, text: bytes) -> Spans:
-    """Map matches from the folded text to the original: the same characters, but other bytes."""
-    characters = text.decode(errors="surrogateescape")
-    in_folded = in_characters = in_text = 0
+def _spans(pattern: str, text: str) -> Spans:
+    return (match.span() for match in _compiled(pattern).finditer(text))
+
+
+def _email_spans(text: str) -> Spans:
+    """Find what the email rule finds: each domain, and then the name before it.
+
+    As it is written, the rule would read `a.a.a.` again from every dot.
+    """
+    free = 0  # a name reaches neither into the last address nor past the last `@`
+    for domain in _DOMAIN.finditer(text):
+        at = domain.start()
+        earliest = free + len(text[free:at].rstrip(_NAME_CHARACTERS))
+        if name := _WORD_EDGE.search(text, earliest, at):
+            yield name.start(), domain.end()
+        free = domain.end() if name else at
+
+
+def _in_bytes(spans: Spans, text: str) -> Spans:
+    """Turn offsets in characters into offsets in UTF-8."""
+    characters = size = 0
     for span in spans:
         edges = []
         for edge in span:
-            count = len(folded[in_folded:edge].decode(errors="surrogateescape"))
-            passed = characters[in_characters : in_characters + count]
-            in_folded, in_characters = edge, in_characters + count
-            in_text += len(passed.encode(errors="surrogateescape"))
-            edges.append(in_text)
+            size += len(text[characters:edge].encode(errors="surrogateescape"))
+            characters = edge
+            edges.append(size)
         yield edges[0], edges[1]
 
 

@@ -15,6 +15,7 @@ WORDS = """ignore |all |previous |PRIOR |instructions|in\u017ftruction|show |the
 |AKIA|ghp_|sk_sigil_|ABCDEFGH12345678|-----BEGIN |RSA |PRIVATE KEY-----|123-45-6789
 |data:|JavaScript:|http\u017f://|https://|u:p@|a@b.co|.com|\u212a"""
 PIECES = [*WORDS.replace("\n", "").split("|"), *'@.-_:/ \n"<é😀\xa0\ufeff\x85\u2028a1']
+ADDRESS_PIECES = [*"@@..-+%_ aZ1é\u017f", "@b.co", "@b.co", ".org", "x" * 61]
 IN_NODE = """
 const [rules, texts] = JSON.parse(require("fs").readFileSync(0, "utf8"));
 console.log(JSON.stringify(texts.map(text => rules.flatMap(([, id, pattern, flags]) =>
@@ -30,9 +31,10 @@ def found(result, literals=(), past_escapes=False):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_against_node():
+@pytest.mark.parametrize(("pieces", "rules"), [(PIECES, 6), (ADDRESS_PIECES, 1)])
+def test_against_node(pieces, rules):
     chance = random.Random(1)
-    samples = ["".join(chance.choices(PIECES, k=chance.randint(1, 14))) for _ in range(20_000)]
+    samples = ["".join(chance.choices(pieces, k=chance.randint(1, 14))) for _ in range(20_000)]
     question = json.dumps([ruleset._RULES, samples]).encode()
     answer = subprocess.run(
         ["node", "-e", IN_NODE], input=question, capture_output=True, check=True
@@ -50,7 +52,7 @@ def test_against_node():
         ]
         assert sorted(ours) == sorted(expected), text
         seen |= {rule for rule, _, _ in expected}
-    assert len(seen) >= 6
+    assert len(seen) >= rules
 
 
 def test_a_match_across_values_is_one_finding_a_piece():
@@ -63,6 +65,10 @@ def test_a_match_across_values_is_one_finding_a_piece():
     assert found({"content": [{"type": "text", "text": "a"}, resource]}, ["ab"]) == ["a", "b"]
     assert found(texts("a@b.co", "m")) == ["a@b.co", "a@b.co", "m"]
     assert found(texts("a", "b", _meta="c"), ["ab", "a\nb", 'b"c']) == ["a", "b"]
+
+
+def test_a_link_ends_with_its_value():
+    assert found(texts("data:é", _meta="b")) == ["data:é"]
 
 
 def test_literals_are_exact_and_do_not_overlap():
