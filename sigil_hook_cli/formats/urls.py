@@ -1,14 +1,16 @@
 """URLs as a browser reads them (WHATWG), and their form without credentials."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-import ada_url
+import upa_url  # type: ignore[import-untyped]
 
 WITHHELD = "WITHHELD"
 _SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*:"
 _AUTHORITY = re.compile(rf"\s*(?P<scheme>{_SCHEME}[/\\]+|//)?(?P<authority>[^/?#]*)")
+_IGNORED = re.compile(r"^[\x00- ]+|[\t\n\r]+")  # by a URL parser
+_MAX_AUTHORITY_BYTES = 16_384  # far beyond any real host; encoding a name takes quadratic time
 _PARAMETER = re.compile(r"(?<=[&;?])([^&;=?/]++)=[^&]+")
 _NESTED_USERINFO = re.compile(r"(?<=://)[^/?&@]++@")
 _CREDENTIAL_NAME = re.compile(
@@ -31,10 +33,9 @@ class Url(NamedTuple):
 
 
 def parse(text: str) -> Url:
-    try:
-        url = ada_url.URL(text)
-    except ValueError:
-        raise UrlError("it is not a valid URL") from None
+    url = _parsed(text)
+    if url is None:
+        raise UrlError("it is not a valid URL")
     if not url.hostname:
         raise UrlError("it names no host")
     host = url.hostname.lower().removesuffix(".")
@@ -55,13 +56,22 @@ def without_credentials(text: str) -> str:
     return _PARAMETER.sub(_mask, address) + _PARAMETER.sub(_mask, mark + query)
 
 
+def _parsed(text: str) -> Any:
+    """Return the library's URL, or None if the text is not one."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return None
+    start = _AUTHORITY.match(_IGNORED.sub("", text))
+    if start and len(start["authority"].encode()) > _MAX_AUTHORITY_BYTES:
+        return None
+    return upa_url.URL.parse(text)
+
+
 def _without_userinfo(text: str, start: re.Match[str]) -> str:
     if "@" not in text:
         return text
-    try:
-        url = ada_url.URL(text)
-    except ValueError:
-        url = None
+    url = _parsed(text)
     if url is None or not url.hostname:
         if ":" not in start["authority"] and "@" not in start["authority"]:
             return text
@@ -71,7 +81,7 @@ def _without_userinfo(text: str, start: re.Match[str]) -> str:
     if not url.username and not url.password:
         return text
     url.username = url.password = ""
-    return url.href
+    return str(url.href)
 
 
 def _mask(parameter: re.Match[str]) -> str:
