@@ -1,34 +1,40 @@
 """A JSON5 settings file. It is read, but rewritten only if it is plain JSON."""
 
-import ast
-import json
-import re
+import json5
 
-from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.formats.strict_json import JsonError, JsonObject
 from sigil_hook_cli.registration.document import Document
 
-_STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_LOOSE = re.compile(rf"{_STRING}|([\w$]+)(?=\s*:)|,(?=\s*[\]}}])", re.DOTALL)
+_MAX_JSON5_BYTES = 512 * 1024  # the library is slow, and real files are far smaller
 
 
 class Json5Document(Document):
-    is_plain = True
+    loss: str | None = None  # why writing it back as JSON would lose something
 
     def _parse(self, data: bytes) -> JsonObject:
         try:
             return super()._parse(data)
-        except ValueError:
-            self.is_plain = False
-        text = _COMMENT.sub(lambda found: found[1] or " ", data.decode("utf-8-sig"))
-        return super()._parse(_LOOSE.sub(_as_json, text).encode())
+        except ValueError as error:
+            if isinstance(error, JsonError) and error.fault == "duplicate_key":
+                self.loss = "has a key twice, and rewriting it would lose the first value"
+            else:
+                self.loss = "is not plain JSON, and rewriting it would lose its comments and layout"
+        return _parse_json5(data)
 
 
-def _as_json(found: re.Match[str]) -> str:
-    string, bare_key = found.groups()
-    if string and string.startswith("'"):
-        try:
-            return json.dumps(ast.literal_eval(string))
-        except SyntaxError:
-            raise ValueError("a string in single quotes is malformed") from None
-    return json.dumps(bare_key) if bare_key else string or ""
+def _parse_json5(data: bytes) -> JsonObject:
+    if len(data) > _MAX_JSON5_BYTES:
+        raise ValueError(f"it is not plain JSON, and is larger than {_MAX_JSON5_BYTES:,} bytes")
+    try:
+        text = data.decode()
+        content, error, position = json5.parse(text)
+    except UnicodeDecodeError as fault:
+        raise ValueError(f"it is not UTF-8 (byte {fault.start})") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if error:  # its own message quotes the file, which holds secrets
+        lines = text[:position].split("\n")
+        raise ValueError(f"it is not valid JSON5 at line {len(lines)}, column {len(lines[-1]) + 1}")
+    if not isinstance(content, dict):
+        raise ValueError("it is not an object")
+    return content

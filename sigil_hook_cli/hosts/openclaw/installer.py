@@ -109,8 +109,8 @@ def _check_writable(document: Document, by_hand: str) -> None:
         return
     if "$include" in document.member(dict, "plugins"):
         problem = "takes `plugins` from another file"
-    elif isinstance(document, Json5Document) and not document.is_plain:
-        problem = "is JSON5, and rewriting it would lose its comments and layout"
+    elif isinstance(document, Json5Document) and document.loss:
+        problem = document.loss
     else:
         return
     raise Denial(Code.CONFIG_INVALID, f"{document.path} {problem}. {by_hand} by hand.")
