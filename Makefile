@@ -8,9 +8,10 @@ REAL_HOSTS := claude codex hermes openclaw eliza
 NPM := npm install --silent --no-package-lock --no-audit --no-fund --cache .build/npm
 PEERS := .build/peers
 BENCH := .build/bench/bin/python
+OLD_PARSERS := .build/old-parsers
 FUZZ_SECONDS ?= 180
 
-.PHONY: demo test test-hosts lint drift bench bench-all fuzz $(BENCH)
+.PHONY: demo test test-hosts test-old-parsers wheels lint drift bench bench-all fuzz $(BENCH)
 
 demo: $(VENV)/.installed
 	@sh scripts/demo.sh "$(BIN)/sigil-hook"
@@ -21,6 +22,14 @@ test: $(VENV)/.installed-test
 test-hosts: $(VENV)/.installed-test $(REAL_HOSTS:%=$(HOSTS)/%/.installed)
 	$(BIN)/python tests/real_hosts/offline.py $(BIN)/pytest --quiet --numprocesses auto \
 		tests/real_hosts/test_*.py
+
+# The guard on the oldest tree-sitter that we allow, which is what musl on aarch64 gets.
+test-old-parsers: $(VENV)/.installed-test $(OLD_PARSERS)/.installed
+	PYTHONPATH="$(CURDIR)/$(OLD_PARSERS)" $(BIN)/pytest --quiet --numprocesses auto \
+		tests/guard/test_commands.py tests/guard/test_inline.py tests/guard/test_real_shells.py
+
+wheels: $(VENV)/.installed-test
+	$(BIN)/python scripts/check_wheels.py
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
@@ -50,6 +59,11 @@ fuzz: $(VENV)/.installed-fuzz
 $(BENCH):
 	$(PYTHON) -m venv .build/bench
 	$@ -m pip --quiet --no-cache-dir --disable-pip-version-check install .
+
+$(OLD_PARSERS)/.installed: | $(BIN)/python
+	$(PIP) install --upgrade --target $(@D) tree-sitter==0.23.2 tree-sitter-bash==0.23.1 \
+		tree-sitter-javascript==0.23.0 tree-sitter-typescript==0.23.0
+	@touch $@
 
 $(PEERS)/.installed:
 	$(NPM) --prefix $(@D) cc-safety-net@2.4.5
