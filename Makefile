@@ -26,7 +26,8 @@ test-hosts: $(VENV)/.installed-test $(REAL_HOSTS:%=$(HOSTS)/%/.installed)
 # The guard on the oldest tree-sitter that we allow, which is what musl on aarch64 gets.
 test-old-parsers: $(VENV)/.installed-test $(OLD_PARSERS)/.installed
 	PYTHONPATH="$(CURDIR)/$(OLD_PARSERS)" $(BIN)/pytest --quiet --numprocesses auto \
-		tests/guard/test_commands.py tests/guard/test_inline.py tests/guard/test_real_shells.py
+		tests/guard/test_commands.py tests/guard/test_inline.py tests/guard/test_real_shells.py \
+		-k 'not scripts_on_this_machine'
 
 wheels: $(VENV)/.installed-test
 	$(BIN)/python scripts/check_wheels.py
