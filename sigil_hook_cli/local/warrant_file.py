@@ -7,9 +7,9 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.settings.file import read_file
 from sigil_hook_cli.settings.load import Settings
 from sigil_hook_cli.warrant.js_text import without_quotations
-from sigil_hook_cli.warrant.lint.traps import first_lost_rule
 from sigil_hook_cli.warrant.model import Warrant, WarrantError
 from sigil_hook_cli.warrant.parse import parse_warrant
+from sigil_hook_cli.warrant.plain import is_plain
 
 _MAX_RULE_CHARACTERS = 500
 
@@ -37,11 +37,24 @@ def read_warrant(data: bytes, path: str, public_key: str | None = None) -> Warra
     except WarrantError as error:
         problem = without_quotations(error.problem)
         raise _invalid(path, error.line, problem, rule=str(error)) from None
-    if lost := first_lost_rule(warrant):
-        text = data.decode().split("\n")[(lost.line or 1) - 1]
-        rule = f"line {lost.line}: {text.strip()[:_MAX_RULE_CHARACTERS]}"
-        raise _invalid(path, lost.line, f"{lost.cause}; {lost.fix}", rule=rule)
+    if not is_plain(warrant):
+        _refuse_lost_rule(warrant, path)
     return warrant
+
+
+def _refuse_lost_rule(warrant: Warrant, path: str) -> None:
+    from sigil_hook_cli.warrant.lint.traps import first_lost_rule
+
+    lost = first_lost_rule(warrant)
+    if lost is None:
+        return
+    from sigil_hook_cli.warrant.lint.corrections import with_correction
+
+    text = warrant.source.decode().split("\n")[(lost.line or 1) - 1]
+    rule = f"line {lost.line}: {text.strip()[:_MAX_RULE_CHARACTERS]}"
+    if corrected := with_correction(warrant, lost).corrected:
+        rule += f" (write: {corrected[:_MAX_RULE_CHARACTERS]})"
+    raise _invalid(path, lost.line, f"{lost.cause}; {lost.fix}", rule=rule)
 
 
 def _verified(data: bytes, path: str, public_key: str) -> bytes:

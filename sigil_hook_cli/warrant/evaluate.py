@@ -13,8 +13,8 @@ from sigil_hook_cli.core.verdicts import Denial, Permit
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import custom_block, mcp_block, tool_calls_block, web
+from sigil_hook_cli.warrant.rules.blocked_paths import BlockedPaths, Spellings
 from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, rule_text
-from sigil_hook_cli.warrant.rules.tool_calls_block import BlockedPaths, Spellings
 from sigil_hook_cli.warrant.rules.web import blocked_domain_rule
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def evaluate(
     if call.action == "http":
         web.derive_http_fields(call)
     if "custom" in call.policy:
-        custom_block.check(call)
+        custom_block.check(call, spellings)
     if not _PROFILES.isdisjoint(call.policy):
         from sigil_hook_cli.warrant.rules import profiles
 

@@ -1,7 +1,7 @@
 """Readers for the text and list types. Each takes a trimmed value and returns what is stored."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sigil_hook_cli.warrant.js_text import shown, trim, unquote
@@ -110,6 +110,20 @@ def entries(text: str) -> list[str]:
 
 def plain_list(text: str) -> list[str]:
     return [entry for entry in map(unquote, entries(text)) if entry]
+
+
+def with_braces_joined(names: Iterable[str]) -> list[str]:
+    """Put `{a,b}` together again, which the list was cut inside."""
+    joined: list[str] = []
+    group: list[str] = []
+    depth = 0
+    for name in names:
+        group.append(name)
+        depth += name.count("{") - name.count("}")
+        if depth <= 0:
+            joined.append(",".join(group))
+            group, depth = [], 0
+    return joined + group
 
 
 def filled_list(text: str) -> list[str]:

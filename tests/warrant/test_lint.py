@@ -99,7 +99,7 @@ def test_legitimate_text_loads(text):
         (TOOLS + "allowed: bash", "omitted-action", "Read, Glob, Grep"),
         (TOOLS + "allowed: Read", "never-triggers", "write file_read"),
         (TOOLS + "require_approval: bash", "sign-refuses", "allowed"),
-        (CUSTOM + "deny_if.comand contains x", "never-triggers", "did you mean command?"),
+        (CUSTOM + "deny_if.metadata.tolName contains x", "never-triggers", "metadata.toolName?"),
         (CUSTOM + "allow_only.metadata.job_type: a", "always-denies", "every one is denied"),
         (CUSTOM + "allow_only.command: ls", "always-denies", "file_read"),
         (CUSTOM + "deny_if.command matches (", "regex", "'('"),
@@ -109,16 +109,15 @@ def test_legitimate_text_loads(text):
         ("## soft_limits\ndaily_tool_calls: 5", "never-triggers", "2.0"),
         ("## execution_limits\nmax_model_tokens_per_task: 5", "model-budget", "usage"),
         ("", "empty", "no rules"),
-        (COMMANDS + "halt, curl * | sh", "notation", "plain text"),
-        (COMMANDS + "^halt", "notation", "plain text"),
-        (TOOLS + "web_fetch.blocked_domains: bad.*", "notation", "not a domain"),
+        (COMMANDS + "halt, curl * | sh", "notation", "under Sign"),
+        (TOOLS + "web_fetch.blocked_domains: bad.*", "notation", "under Sign"),
         (
             "version: 2.0.0\n## mcp\nallowed_tools: *\nrequire_approval: true",
             "notation",
             "every tool",
         ),
         ("version: 2.0.0\n## mcp\nblocked_tools: gh/delete", "notation", "server.tool"),
-        (CUSTOM + "deny_if.command matches /halt/i", "notation", "slashes"),
+        (CUSTOM + "deny_if.command matches /halt/s", "notation", "slashes"),
     ],
 )
 def test_findings(text, kind, words):

@@ -16,18 +16,20 @@ def findings_for(settings: Settings, file: Path | None = None) -> list[LintFindi
     in_force = Path(settings.warrant)
     path = file or in_force
     public_key = settings.public_key if path.resolve() == in_force.resolve() else None
-    return check_warrant(path.read_bytes(), settings.manifest, settings.tools, public_key)
+    data = path.read_bytes()
+    return check_warrant(data, settings.manifest, settings.tools, public_key, settings.authority)
 
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @json_option
-@hook_flags("--host")
+@hook_flags("--host", "--authority")
 def check(file: Path | None, strict: bool, as_json: bool) -> None:
     """Find errors, and rules that would not work as written.
 
-    FILE defaults to the Warrant in the settings. Exits 1 on an error or a lost rule.
+    FILE defaults to the Warrant in the settings. Exits 1 on an error or a lost rule. Sign
+    matches less than the local authority does, so the findings depend on which is in force.
 
     \b
     Example:
@@ -48,6 +50,8 @@ def check(file: Path | None, strict: bool, as_json: bool) -> None:
             place = f"{name}: line {found.line}" if found.line else name
             click.echo(inert(f"{place}: {found.level}: {found.cause}"))
             click.echo(inert(f"  fix: {found.fix}"))
+            if found.corrected:
+                click.echo(inert(f"  write: {found.corrected}"))
         counts = f"errors: {levels.count('error')}, warnings: {levels.count('warning')}"
         click.echo(inert(f"Checked {name} for {settings.manifest.name}; {counts}."))
     sys.exit(int(failed))

@@ -1,1 +1,1 @@
-"""What a valid Warrant gets wrong. The hook imports only `traps` and what that needs."""
+"""What a valid Warrant gets wrong. The hook imports `traps`, and only for one that is not plain."""

@@ -7,6 +7,7 @@ from sigil_hook_cli.calls.manifest import EXCLUDED, MCP, Manifest, ToolClass
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.calls.wire_format import WireFormat
+from sigil_hook_cli.warrant.meaning.names import action_entry, action_meant
 from sigil_hook_cli.warrant.rules.judged_intent import first_match
 
 ANY_MCP = "mcp.*"
@@ -23,7 +24,10 @@ _HTTP_FIELDS = ("url", "method", "host", "path", "query")
 
 
 class HostSurface:
-    def __init__(self, manifest: Manifest, settings: Mapping[str, ToolSetting]) -> None:
+    def __init__(
+        self, manifest: Manifest, settings: Mapping[str, ToolSetting], authority: str
+    ) -> None:
+        self.is_local = authority == "local"  # which reads an entry as it is meant
         self.name = manifest.name
         self.tools: dict[str, list[str]] = {}  # by action
         self.fields: dict[str, set[str]] = {}  # by action
@@ -47,6 +51,14 @@ class HostSurface:
         if pattern.startswith("mcp."):
             return [ANY_MCP]
         return [action for action in self.fields if first_match([pattern], action)]
+
+    def restricted(self, pattern: str) -> list[str]:
+        """Return the same for the pattern of a restricting rule."""
+        if not self.is_local:
+            return self.actions(pattern)
+        if action_meant(pattern).startswith("mcp"):
+            return [ANY_MCP]
+        return self.actions(pattern) or [x for x in self.fields if action_entry([pattern], x)]
 
     def carries(self, action: str, path: str) -> bool:
         """Tell whether the field, or an object around it, can be in an intent with this action."""

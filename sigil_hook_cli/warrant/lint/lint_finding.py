@@ -13,3 +13,4 @@ class LintFinding(NamedTuple):
     cause: str
     fix: str
     line: int | None = None
+    corrected: str | None = None  # the line as it should be, which is for the operator alone

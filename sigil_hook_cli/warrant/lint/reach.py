@@ -7,6 +7,7 @@ from sigil_hook_cli.warrant.js_text import shown, suggestion
 from sigil_hook_cli.warrant.lint.host_surface import ANY_MCP, HostSurface
 from sigil_hook_cli.warrant.lint.lint_finding import Level, LintFinding
 from sigil_hook_cli.warrant.lint.separators import PROFILES
+from sigil_hook_cli.warrant.meaning.texts import field_meant
 from sigil_hook_cli.warrant.model import Warrant
 from sigil_hook_cli.warrant.rules import profiles
 from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent
@@ -84,18 +85,16 @@ def _approvals(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for block in ("tool_calls", "custom", "soft_limits", "execution_limits"):
         line = warrant.line_of(block, "require_approval")
         for pattern in warrant.policy.get(block, {}).get("requireApproval", ()):
-            actions = host.actions(pattern)
+            actions = host.restricted(pattern)
             if not actions:
                 yield _no_action(host, pattern, line)
-            elif block == "tool_calls" and actions == [ANY_MCP]:
-                cause = "## tool_calls does not govern MCP calls"
-                yield _never(cause, "hold the tool with require_approval under ## mcp", line)
 
 
 def _mcp_names(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for line in warrant.lines:
         entries = (entry.strip("\"' ") for entry in line.value.split(","))
-        if line.block == "mcp" and any(name.startswith(("mcp__", "mcp.")) for name in entries):
+        is_allow_list = line.block == "mcp" and line.key.startswith("allowed_")
+        if is_allow_list and any(name.startswith(("mcp__", "mcp.")) for name in entries):
             cause = "names under ## mcp have no mcp prefix, so this one matches nothing"
             yield _never(cause, "write `server`, `tool` or `server.tool`", line.number)
 
@@ -109,7 +108,10 @@ def _custom(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
         if "fieldPath" not in rule:
             continue
         path, scope = rule["fieldPath"], rule.get("actionScope", "*")
-        actions = host.actions(scope)
+        if host.is_local and rule["type"] == "field" and rule["operator"] != "not_equals":
+            path = field_meant(path)
+            path = "url" if path == "host" else path  # it is taken from any call's URL
+        actions = host.restricted(scope)
         without = [action for action in actions if not host.carries(action, path)]
         is_required = rule["type"] == "allow_field" or rule["operator"] == "not_equals"
         if not actions:
@@ -127,7 +129,7 @@ def _custom(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
         elif without and is_required:
             cause = f"every {', '.join(without)} call lacks {shown(path)} and is denied"
             yield _always(cause, "write it as allow_only[action=<action>].<field>", line)
-        elif (path, rule.get("operator")) == ("action", "equals") and not host.actions(
+        elif (path, rule.get("operator")) == ("action", "equals") and not host.restricted(
             rule["value"]
         ):
             yield _no_action(host, rule["value"], line)
@@ -140,7 +142,7 @@ def _plain_fields(host: HostSurface, actions: list[str]) -> list[str]:
 
 def _caps(warrant: Warrant, host: HostSurface) -> Iterator[LintFinding]:
     for name, cap in warrant.policy.get("soft_limits", {}).get("caps", {}).items():
-        actions = host.actions(cap["action"])
+        actions = host.restricted(cap["action"])
         if not actions:
             line = warrant.line_of("soft_limits", f"cap.{name}.action")
             yield _no_action(host, cap["action"], line)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from sigil_hook_cli.calls.classify import ToolSetting
 from sigil_hook_cli.calls.manifest import Manifest
 from sigil_hook_cli.warrant.evaluate import mcp_arguments_named
+from sigil_hook_cli.warrant.lint.corrections import with_correction
 from sigil_hook_cli.warrant.lint.host_surface import HostSurface
 from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
 from sigil_hook_cli.warrant.lint.notation import notation
@@ -17,12 +18,15 @@ from sigil_hook_cli.warrant.parse import parse_warrant
 from sigil_hook_cli.warrant.signed_bytes import SignatureError
 from sigil_hook_cli.warrant.withheld import exposing_line, is_never_exposed, tool_in_scope
 
+_MAX_CORRECTED = 20
+
 
 def check_warrant(
     data: bytes,
     manifest: Manifest,
     tools: Mapping[str, ToolSetting],
     public_key: str | None = None,
+    authority: str = "local",
 ) -> list[LintFinding]:
     """Findings in file order. They may quote the Warrant, so they are for the operator."""
     findings = []
@@ -40,15 +44,17 @@ def check_warrant(
         if not cause or "'" in fix:  # no fix of its own, or the cut fell inside a quotation
             cause, fix = error.problem, "correct the line"
         return [*findings, LintFinding("error", "syntax", cause, fix, error.line)]
-    findings += traps(warrant)
+    lost = list(traps(warrant))
+    findings += (with_correction(warrant, found) for found in lost[:_MAX_CORRECTED])
+    findings += lost[_MAX_CORRECTED:]
     # What else is wrong with a misread line follows from the misreading.
     misread = {found.line for found in findings if found.level == "error" and found.line}
     others = (
         *commented_out(warrant),
         *review(warrant),
-        *notation(warrant),
+        *notation(warrant, authority),
         # A program may send any action and any field.
-        *([] if manifest.unlisted else reach(warrant, HostSurface(manifest, tools))),
+        *([] if manifest.unlisted else reach(warrant, HostSurface(manifest, tools, authority))),
         *_withheld(warrant, tools),
     )
     findings += (found for found in others if found.line not in misread)

@@ -35,7 +35,12 @@ def _unenforced(warrant: Warrant) -> Iterator[LintFinding]:
             "warning", "never-triggers", cause, fix, warrant.line_of("soft_limits", "")
         )
     for line in warrant.lines:
-        if line.key in _MODEL_BUDGETS:
+        is_threshold = line.block == "evm" and "consensus_threshold" in line.key
+        if is_threshold and "requireHold" not in warrant.policy["evm"]:
+            cause = "a threshold holds nothing without consensus_require_hold"
+            fix = "add `consensus_require_hold: true`"
+            yield LintFinding("warning", "never-triggers", cause, fix, line.number)
+        elif line.key in _MODEL_BUDGETS:
             cause = (
                 f"a command hook does not enforce {line.key}: only a program that calls the "
                 "model knows its usage"
@@ -66,15 +71,12 @@ def _regexes(warrant: Warrant) -> Iterator[LintFinding]:
 
 
 def _odd_entries(warrant: Warrant) -> Iterator[LintFinding]:
-    block = warrant.policy.get("tool_calls", {})
-    for entry in block.get("fileWriteBlockedPaths", ()):
-        if "*" in entry or entry.startswith("$"):
-            cause = f"{shown(entry)} is a plain prefix: wildcards and variables are not expanded"
-            fix = "name the folder, or write `deny_if.path matches <regex>` under ## custom"
-            line = warrant.line_of("tool_calls", "file_write.blocked_paths")
-            yield LintFinding("warning", "never-triggers", cause, fix, line)
     for written in warrant.lines:
-        if not written.value.replace("\t", " ").isprintable():
+        # A restricting entry is read retyped, and `notation` says so.
+        is_retyped = (
+            written.key.startswith(("deny_", "require_approval")) or "blocked" in written.key
+        )
+        if not is_retyped and not written.value.replace("\t", " ").isprintable():
             cause = "the value holds an invisible character, which a call must have too to match"
             yield LintFinding("warning", "invisible", cause, "retype the value", written.number)
 

@@ -5,32 +5,12 @@ import re
 from sigil_hook_cli.warrant.js_text import unquote
 from sigil_hook_cli.warrant.lint.lint_finding import LintFinding
 from sigil_hook_cli.warrant.model import Line
+from sigil_hook_cli.warrant.plain import PROGRAMS
 from sigil_hook_cli.warrant.readers import entries
 
 PROFILES = ("repository", "filesystem", "git", "database")
 
 _PATH_KEYS = ("file_write.blocked_paths", "blocked_paths", "roots", "write_roots", "read_roots")
-# None of these takes another as its argument, so two in a row are two entries.
-_PROGRAMS = frozenset(
-    [
-        "mkfs",
-        "halt",
-        "shutdown",
-        "reboot",
-        "poweroff",
-        "dd",
-        "fdisk",
-        "shred",
-        "rm",
-        "curl",
-        "wget",
-        "nc",
-        "ssh",
-        "scp",
-        "chmod",
-        "chown",
-    ]
-)
 _SHELL_WORDS = ("do", "done", "then", "fi", "else", "esac")
 
 KEPT_QUOTES = LintFinding(
@@ -92,7 +72,7 @@ def _in_command(entry: str, *, is_alone: bool) -> LintFinding | None:
     if " \u2013" in entry or " \u2014" in entry:
         return _DASH
     words = entry.split()
-    if len(words) > 1 and _PROGRAMS.issuperset(words):
+    if len(words) > 1 and PROGRAMS.issuperset(words):
         return _RUN_TOGETHER
     if not is_alone or ";" not in entry:
         return None

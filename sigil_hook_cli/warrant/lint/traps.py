@@ -7,7 +7,7 @@ from typing import Any
 from sigil_hook_cli.warrant import readers
 from sigil_hook_cli.warrant.js_text import trim, unquote, with_plain_spaces
 from sigil_hook_cli.warrant.keys import field_path, table_form
-from sigil_hook_cli.warrant.lint import punctuation, separators
+from sigil_hook_cli.warrant.lint import punctuation, separators, unclear
 from sigil_hook_cli.warrant.lint.lint_finding import Level, LintFinding
 from sigil_hook_cli.warrant.model import Line, Warrant
 
@@ -49,6 +49,8 @@ def traps(warrant: Warrant) -> Iterator[LintFinding]:
             found = _in_rule(with_plain_spaces(line.value), rules[line.key])
         else:
             found = _in_key(warrant, line._replace(value=with_plain_spaces(line.value)))
+        if line.block and not (found and found.level == "error"):
+            found = unclear.in_line(warrant, line, rules.get(line.key)) or found
         if found:
             yield found._replace(line=line.number)
 

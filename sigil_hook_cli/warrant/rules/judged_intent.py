@@ -1,7 +1,7 @@
 """The call under judgement, and the ways of reading it that all blocks share."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sigil_hook_cli.core.codes import Code
@@ -59,10 +59,24 @@ class JudgedIntent:
             message = f"The Warrant requires this call to come through a trusted shim. {NO_SHIM}"
             raise Denial(Code.PROVENANCE_REQUIRED, message, rule=self.rule(block, "require_shim"))
 
-    def approval_rule(self, block: str, *names: str) -> str | None:
-        """Return the block's `require_approval` rule, if it covers the action or a name."""
-        entry = first_match(self.policy[block].get("requireApproval", ()), self.action, *names)
+    def approval_rule(self, block: str) -> str | None:
+        """Return the block's `require_approval` rule, if it covers the action."""
+        entry = self.entry_for_action(self.policy[block].get("requireApproval", ()))
         return None if entry is None else self.rule(block, "require_approval", entry)
+
+    def entry_for_action(self, patterns: Sequence[str]) -> str | None:
+        """Return the first of some restricting patterns that names the action, or means it."""
+        entry = first_match(patterns, self.action)
+        # An action that the Warrant allows by that very name means nothing else.
+        allowed = self.policy.get("tool_calls", {}).get("allowed", ())
+        patterns = [pattern for pattern in patterns if pattern not in allowed]
+        if entry or not patterns:
+            return entry
+        from sigil_hook_cli.warrant.meaning.names import action_entry
+
+        tool = self.field("metadata.serverId"), self.field("metadata.toolName")
+        is_mcp = self.action.startswith("mcp.") and all(isinstance(name, str) for name in tool)
+        return action_entry(patterns, self.action, tool if is_mcp else None)
 
 
 def rule_text(warrant: Warrant, block: str, key: str, entry: object = None) -> str:
@@ -90,8 +104,20 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def occurs(entry: str, text: str) -> bool:
-    return entry in text or (not entry.isascii() and composed(entry) in composed(text))
+def occurs(entry: str, text: str, field: str = "") -> bool:
+    """Tell whether a forbidden entry is in a text, as it is written or as it is meant."""
+    if entry in text or (not entry.isascii() and composed(entry) in composed(text)):
+        return True
+    if entry.isascii() and _is_plain_phrase(entry):
+        return False
+    from sigil_hook_cli.warrant.meaning.texts import is_found
+
+    return is_found(entry, text, field)
+
+
+def _is_plain_phrase(entry: str) -> bool:
+    is_spaced = entry[:1].isalnum() and "  " not in entry and entry.isprintable()
+    return is_spaced and "*" not in entry and not entry.endswith((";", ")"))
 
 
 def as_text(value: Any) -> str:

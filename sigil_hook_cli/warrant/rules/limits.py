@@ -10,7 +10,7 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.warrant.rules import amounts
-from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, as_text, first_match
+from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, as_text
 
 _ONE_CALL = Decimal(1)
 _DIGEST_LENGTH = 32
@@ -76,7 +76,7 @@ def charges(call: JudgedIntent, block: str, now: float, eth: Decimal | None) -> 
         limit = amounts.from_number(limits["dailyEvmLimitEth"])
         yield _charge(call, now, block, "daily_evm_limit_eth", "day", eth, limit)
     for name, cap in limits.get("caps", {}).items():
-        if first_match([cap["action"]], call.action):
+        if call.entry_for_action([cap["action"]]):
             yield _cap_charge(call, now, name, cap)
 
 

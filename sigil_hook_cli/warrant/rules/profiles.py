@@ -34,7 +34,9 @@ def check(call: JudgedIntent) -> None:
     for name, profile in _PROFILES.items():
         if name not in call.policy:
             continue
-        if entry := first_match(_governed(call.policy[name], profile), call.action, alias):
+        governed = _governed(call.policy[name], profile)
+        written = [entry for entry in governed if entry not in profile.default_actions]
+        if entry := first_match(governed, call.action, alias) or call.entry_for_action(written):
             message = (
                 f"The Warrant needs a trusted shim to report what this call does to "
                 f"{profile.effects}. {NO_SHIM}"

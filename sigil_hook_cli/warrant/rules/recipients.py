@@ -22,7 +22,7 @@ def check(call: JudgedIntent) -> None:
         message = "The recipients are missing or unreadable. Give each as name@domain."
         raise Denial(Code.RECIPIENT_NOT_ALLOWED, message, rule=call.rule("tool_calls", key))
     for address in addresses:
-        if entry := _entry_for(address, blocked or []):
+        if entry := _blocking_entry(address, blocked or []):
             rule = call.rule("tool_calls", "email.blocked_recipients", entry)
             raise Denial(Code.BLOCKED_RECIPIENT, "The Warrant blocks a recipient.", rule=rule)
     if allowed is not None and not all(_entry_for(address, allowed) for address in addresses):
@@ -49,3 +49,9 @@ def _addresses(to: Any) -> list[str]:
 def _entry_for(address: str, entries: list[str]) -> str | None:
     forms = (address, "*@" + address.partition("@")[2])
     return next((entry for entry in entries if entry in forms), None)
+
+
+def _blocking_entry(address: str, entries: list[str]) -> str | None:
+    from sigil_hook_cli.warrant.meaning.addresses import recipient_entry
+
+    return _entry_for(address, entries) or recipient_entry(entries, address)

@@ -8,6 +8,8 @@ from sigil_hook_cli.calls.model import HTTP_METHODS
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.warrant.model import Warrant
+from sigil_hook_cli.warrant.plain import is_plain_domain
+from sigil_hook_cli.warrant.readers import with_braces_joined
 from sigil_hook_cli.warrant.rules.judged_intent import JudgedIntent, rule_text
 
 if TYPE_CHECKING:
@@ -61,12 +63,31 @@ def blocked_domain_rule(warrant: Warrant, host: str) -> str | None:
     entries = warrant.policy.get("tool_calls", {}).get("webFetchBlockedDomains")
     if not entries:
         return None
-    dotted = "." + _canonical_host(host)
-    for entry in entries:
-        suffix, covers_apex = _blocked_suffix(entry)
-        if dotted.endswith(suffix) and (covers_apex or dotted != suffix):
+    host = _canonical_host(host)
+    for entry in with_braces_joined(entries):
+        if _is_under(entry, host) or (not is_plain_domain(entry) and _is_meant(entry, host)):
             return rule_text(warrant, "tool_calls", _DOMAINS_KEY, entry)
     return None
+
+
+def host_of(call: JudgedIntent) -> str | None:
+    """Return the host of a call's URL, if it has one."""
+    return _url(call).host.rstrip(".") if call.intent.get("url") else None
+
+
+def _is_under(entry: str, host: str) -> bool:
+    suffix, covers_apex = _blocked_suffix(entry)
+    return f".{host}".endswith(suffix) and (covers_apex or f".{host}" != suffix)
+
+
+def _is_meant(entry: str, host: str) -> bool:
+    from sigil_hook_cli.warrant.meaning.addresses import covers_host, domains_meant
+
+    try:
+        names = domains_meant(entry)
+    except ValueError:  # only a replay gets this far with an unclear entry
+        return False
+    return any(_is_under(name, host) or covers_host(name, host) for name in names)
 
 
 def _check_domain(call: JudgedIntent, host: str) -> None:
