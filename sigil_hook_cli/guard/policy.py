@@ -2,7 +2,8 @@
 
 import os
 import sys
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from sigil_hook_cli.calls.manifest import FOLDER as MANIFESTS
 from sigil_hook_cli.wire import PACKAGE
@@ -17,6 +18,12 @@ class GuardPolicy(NamedTuple):
     permit: list[str]  # only self-protection and the Warrant apply there
     private: list[str]  # our settings, Warrant, keys, ledger and socket
     installed: list[str]  # our code, and the host's settings where they are not in the usual place
+    # The globs of "protect", "secret", "permit" and "installed", each as a folder and a glob below
+    # it. With no folder, a glob holds everywhere if it floats, and otherwise starts at the project.
+    globs: Mapping[str, list[list[str]]] = {}
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value or key != "globs"}
 
 
 def installed_code() -> list[str]:

@@ -18,3 +18,9 @@ def named_by_environment(env: Mapping[str, str]) -> list[str]:
             paths += [f"{folder}/{name}" for name in host.files]
         paths += filter(None, map(env.get, host.path_variables))
     return paths
+
+
+def globs_by_environment(env: Mapping[str, str]) -> list[list[str]]:
+    """Return the same for the files that only a glob can name, each with its folder."""
+    moved = (host for host in PROTECTIONS if env.get(host.variable))
+    return [[env[host.variable], glob] for host in moved for glob in host.file_globs]

@@ -21,3 +21,5 @@ class Protection(NamedTuple):
     # start the host without it. None for any other use.
     switches_off: Callable[[Sequence[str], Lookup], str | None]
     path_variables: tuple[str, ...] = ()  # variables that name one more file or folder to protect
+    file_globs: tuple[str, ...] = ()  # more files directly in its folder, with * in their names
+    temp_globs: tuple[str, ...] = ()  # the same, directly in $TMPDIR or /tmp

@@ -9,8 +9,9 @@ from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.policy import GuardPolicy, installed_code
 from sigil_hook_cli.guard.rules.families import OPTIONAL as FAMILIES
-from sigil_hook_cli.hosts.protected import named_by_environment
+from sigil_hook_cli.hosts.protected import globs_by_environment, named_by_environment
 from sigil_hook_cli.settings.file import invalid
+from sigil_hook_cli.settings.guard_entries import read_entries
 from sigil_hook_cli.wire import socket_folder
 
 
@@ -30,13 +31,20 @@ def guard_policy(
     private.append(socket_folder(dict(env)))
     installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]
     installed += named_by_environment(env)
+    lists = {
+        key: read_entries(key, values.get(f"guard.{key}", []), path, home)
+        for key in ("protect", "secret", "permit")
+    }
+    globs = {key: entries.globs for key, entries in lists.items()}
+    globs["installed"] = globs_by_environment(env)
     return GuardPolicy(
         off=values.get("guard.off", []),
-        protect=values.get("guard.protect", []),
-        secret=values.get("guard.secret", []),
-        permit=values.get("guard.permit", []),
+        protect=lists["protect"].places,
+        secret=lists["secret"].places,
+        permit=lists["permit"].places,
         private=_outermost(private),
         installed=_outermost(installed),
+        globs={key: found for key, found in globs.items() if found},
     )
 
 

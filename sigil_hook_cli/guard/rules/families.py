@@ -79,4 +79,10 @@ def _is_permitted(effect: Effect, path: str, site: Site) -> bool:
         return False
     folder = patterns.split_pattern(path)[0] + "/"
     places = [*site.policy.permit, *map(site.paths.real, site.policy.permit)]
-    return folder.startswith(tuple(place.rstrip("/") + "/" for place in places))
+    if folder.startswith(tuple(place.rstrip("/") + "/" for place in places)):
+        return True
+    if "permit" not in site.policy.globs:
+        return False
+    from sigil_hook_cli.guard.rules.globbed import permits
+
+    return permits(site.policy.globs["permit"], path, site.paths)

@@ -13,7 +13,9 @@ PROTECTED = Rule("settings.protected", Code.GUARD_PROTECTED_PATH, "The operator 
 
 def broken(effect: Effect, forms: list[str], site: Site) -> Iterator[Rule]:
     listing = _unchangeable if effect.kind in CHANGES else _unreadable
-    if listing(site) and site.touches(effect, forms, site.places(listing)):
+    globs = _unchangeable_globs if effect.kind in CHANGES else _unreadable_globs
+    is_touched = listing(site) and site.touches(effect, forms, site.places(listing))
+    if is_touched or (globs(site) and site.globbed(globs).are_touched(effect, forms)):
         yield PROTECTED
 
 
@@ -23,3 +25,11 @@ def _unreadable(site: Site) -> list[str]:
 
 def _unchangeable(site: Site) -> list[str]:
     return site.policy.secret + site.policy.protect
+
+
+def _unreadable_globs(site: Site) -> list[list[str]]:
+    return site.policy.globs.get("secret", [])
+
+
+def _unchangeable_globs(site: Site) -> list[list[str]]:
+    return _unreadable_globs(site) + site.policy.globs.get("protect", [])

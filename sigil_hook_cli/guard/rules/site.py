@@ -7,6 +7,7 @@ import bisect
 import functools
 import posixpath
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.guard.model import patterns
@@ -15,6 +16,9 @@ from sigil_hook_cli.guard.model.text import ANY_DEPTH, is_known
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.warrant.evaluate import BlockedPaths
 from sigil_hook_cli.warrant.model import Warrant
+
+if TYPE_CHECKING:
+    from sigil_hook_cli.guard.rules.globbed import Globbed
 
 
 @functools.lru_cache(maxsize=64)
@@ -34,6 +38,10 @@ class Places:
     def __init__(self, names: list[str], paths: Resolver) -> None:
         places = frozenset([*names, *map(paths.real, names)])
         self._written, self._places, self._prefixes, self._above = _index(places)
+
+    def include(self, path: str) -> bool:
+        """Return whether `path` is one of them."""
+        return path.lower() in self._written
 
     def are_near(self, path: str) -> bool:
         """Return whether one lies above or below `path`. It is a quick test that most fail."""
@@ -70,6 +78,7 @@ class Site:
         self.policy = policy
         self.warrant = warrant
         self._places: dict[Callable[[Site], Iterable[str]], Places] = {}
+        self._globbed: dict[object, Globbed] = {}
 
     @functools.cached_property
     def blocked_paths(self) -> BlockedPaths:
@@ -80,6 +89,21 @@ class Site:
         if listing not in self._places:
             self._places[listing] = Places(list(listing(self)), self.paths)
         return self._places[listing]
+
+    def globbed(self, listing: "Callable[[Site], list[list[str]]]") -> "Globbed":
+        if listing not in self._globbed:
+            from sigil_hook_cli.guard.rules.globbed import Globbed  # most calls meet no glob
+
+            self._globbed[listing] = Globbed(listing(self), self.paths)
+        return self._globbed[listing]
+
+    @functools.cached_property
+    def blocked_globs(self) -> "list[tuple[str, Globbed]]":
+        """Each rule of the Warrant's `blocked_paths` that is a glob, and what it covers."""
+        from sigil_hook_cli.guard.rules.globbed import Globbed
+
+        found = self.blocked_paths.globs.items()
+        return [(rule, Globbed(globs, self.paths, any_case=False)) for rule, globs in found]
 
     def forms(self, effect: Effect) -> list[str]:
         """Return the target as written and, last, with symlinks followed."""

@@ -22,10 +22,17 @@ def broken(effect: Effect, forms: list[str], site: Site) -> Iterator[Rule]:
         has_domains = "webFetchBlockedDomains" in site.warrant.policy.get("tool_calls", {})
         if has_domains and (line := blocked_domain_rule(site.warrant, _host(effect.target))):
             yield DOMAIN._replace(source=line)
-    elif effect.target.startswith("/") and (
-        line := site.blocked_paths.rule_for(*map(plain, forms))
-    ):
+    elif line := _path_rule(effect, forms, site):
         yield PATH._replace(source=line)
+
+
+def _path_rule(effect: Effect, forms: list[str], site: Site) -> str | None:
+    blocked = site.blocked_paths
+    line = blocked.prefix_rule_for(*map(plain, forms)) if effect.target.startswith("/") else None
+    if line or not blocked.globs:
+        return line
+    touched = (rule for rule, globs in site.blocked_globs if globs.are_touched(effect, forms))
+    return next(touched, None)
 
 
 def _host(address: str) -> str:

@@ -50,4 +50,5 @@ PROTECTION = Protection(
     project_files=(".codex/config.toml", ".codex/hooks.json"),
     system_files=("/etc/codex",),
     switches_off=_switches_off,
+    file_globs=("*.config.toml",),  # `--profile NAME` lays NAME.config.toml over config.toml
 )

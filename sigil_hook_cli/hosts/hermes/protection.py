@@ -52,4 +52,6 @@ PROTECTION = Protection(
     project_files=(),
     system_files=("/etc/hermes",),
     switches_off=_switches_off,
+    # It sources one before each command, and writes the next as NAME.sh.tmp.PID.
+    temp_globs=("hermes-snap-*.sh*",),
 )
