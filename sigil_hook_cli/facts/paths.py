@@ -9,11 +9,14 @@ import re
 import stat
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sigil_hook_cli.facts.git import has_ref
 from sigil_hook_cli.facts.installation import serves_only_us, virtual_environment
 from sigil_hook_cli.facts.project_folders import is_system_folder, worktrees_of
+
+if TYPE_CHECKING:
+    from sigil_hook_cli.facts.listing import Listing
 
 T = TypeVar("T")
 MAX_PATH = 4096  # no system call takes a longer one
@@ -141,6 +144,16 @@ class Resolver:
     def is_folder(self, path: str) -> bool:
         return self._ask("folder", path, os.path.isdir, False)
 
+    def search(self, question: str, look: "Callable[[Listing], T]", usual: T) -> T:
+        """Return what `look` finds by listing folders. Only its answer is recorded."""
+        return self._ask("search", question, lambda _: look(self._listing), usual)
+
+    @cached_property
+    def _listing(self) -> "Listing":
+        from sigil_hook_cli.facts.listing import Listing  # only a glob needs it
+
+        return Listing()
+
     def own_environment(self) -> str | None:
         """Return the folder of the virtual environment that we run in, if we run in one."""
         return self._ask("environment", "ours", lambda _: virtual_environment(), None)
@@ -152,6 +165,11 @@ class Resolver:
     def spellings(self, text: str) -> tuple[str, ...]:
         """Every absolute path that `text` may mean; a relative one is tried in the project too."""
         paths = [self.expand(text)]
+        user, slash, rest = text.partition("/")
+        if user[:1] == "~" and user[1:2].isalpha() and user.isprintable():
+            paths.append(
+                self.expand(self._ask("home", user, os.path.expanduser, user) + slash + rest)
+            )
         if not text.startswith(("/", "~/")):
             paths.append(self.expand(text, self.project))
         forms = [form for path in paths for form in (normalize(path), self.real(path))]

@@ -113,7 +113,7 @@ class CallEntry(NamedTuple):
             "settings": {
                 "path": self.settings_path,
                 "tool": self.tool_setting,
-                "guard": self.guard._asdict() if self.guard else None,
+                "guard": self.guard.as_json() if self.guard else None,
             },
         }
         if self.call and self.paths:

@@ -122,12 +122,26 @@ def _checked(key: str, value: Any, known: dict[str, SettingType], where: str = "
         raise ValueError(f"{key}{where} must be {known[key].description}")
     if value == "":
         raise ValueError(f"{key}{where} is empty; fill it in or leave it out")
+    for name in value if key in ("arguments", "results.covered_tools") else ():
+        _check_name(name, key + where)
     return value
+
+
+def _check_name(name: str, where: str) -> None:
+    """Refuse what no tool or argument is called, since its line would do nothing."""
+    if not set(name).isdisjoint("*?|,"):
+        raise ValueError(
+            f"{where} names {quoted(name)}, but takes no pattern; give each exact name"
+        )
+    if not name or name != name.strip() or not name.isprintable():
+        fix = quoted("".join(filter(str.isprintable, name)).strip() or "the name")
+        raise ValueError(f"{where} names {quoted(name)}, with a stray character; write {fix}")
 
 
 def _tool_setting(tool: str, line: Any) -> ToolSetting:
     table = line if isinstance(line, dict) else {"class": line}
     where = f" for {quoted(tool)} in [tools]"
+    _check_name(tool, "[tools]")
     values = {key: _checked(key, value, _TOOL_KEYS, where) for key, value in table.items()}
     return ToolSetting(
         tool_class=values.pop("class", ToolSetting().tool_class),

@@ -145,8 +145,6 @@ def _from_file(data: bytes, path: str) -> dict[str, Any]:
     for key, value in values.items():
         if KEYS.get(key) is SettingType.PATH:
             values[key] = _absolute(value, folder)
-        elif KEYS.get(key) is SettingType.PATHS:
-            values[key] = [_absolute(entry, folder) for entry in value]
     return values
 
 
