@@ -7,11 +7,13 @@ of every call, so anything that only a failure or a command needs is imported th
 
 import _signal  # type: ignore[import-not-found]
 import _socket
-import posix
 import sys
 import time
 
 from sigil_hook_cli import wire
+
+if sys.platform != "win32":
+    import posix
 
 GREETING_SECONDS = 1.0
 
@@ -22,9 +24,11 @@ class _Failure(BaseException):
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["check"] and {"-h", "--help", "--json"}.isdisjoint(arguments):
+    if sys.platform == "win32":
+        _refuse_windows(arguments)
+    elif arguments[:1] == ["check"] and {"-h", "--help", "--json"}.isdisjoint(arguments):
         check(arguments[1:])
-    elif _is_for_a_person(arguments):
+    elif _is_for_a_person(arguments) or posix.isatty(0):
         wire.find_dependencies()
         from sigil_hook_cli.commands.main import run
 
@@ -36,6 +40,20 @@ def main() -> None:
 def check(flags: list[str]) -> None:
     """Be the hook for a program, which is all that the `check` command is."""
     _answer([*flags, "--host", wire.PROGRAM_HOST])
+
+
+def _refuse_windows(arguments: list[str]) -> None:
+    """Deny a call in its host's form, or fail a command. A crash would let the call run."""
+    from sigil_hook_cli.core.windows import refusal
+    from sigil_hook_cli.hosts.answers import answers_of
+
+    if arguments[:1] == ["check"]:
+        arguments = ["--host", wire.PROGRAM_HOST]
+    print(f"Error: {refusal().message}", file=sys.stderr)
+    if _is_for_a_person(arguments):
+        sys.exit(2)  # which blocks, should a host have run this
+    sys.stdout.buffer.write(answers_of(wire.flag_value(arguments, "--host")).deny_output(refusal()))
+    sys.exit(int(_is_check(arguments)))
 
 
 def _answer(arguments: list[str]) -> None:
@@ -74,7 +92,7 @@ def _is_for_a_person(arguments: list[str]) -> bool:
         # After a flag it may be that flag's value, and printing help would allow the call.
         if word in ("-h", "--help", "--version") and not before.startswith("-"):
             return True
-    return posix.isatty(0)
+    return False
 
 
 def _judge(arguments: list[str]) -> tuple[str, bytes]:

@@ -6,9 +6,11 @@ would cost more than all the rest of the call.
 
 import _socket
 import marshal
-import posix
 import sys
 import time
+
+if sys.platform != "win32":  # where we must get as far as refusing
+    import posix
 
 IMPORTED_AT = time.time_ns()  # before any other module of ours
 PACKAGE = __file__.rpartition("/")[0]
@@ -95,7 +97,9 @@ def flag_value(arguments: list[str], flag: str) -> str | None:
 
 
 def socket_folder(env: dict[str, str]) -> str | None:
-    state = env.get("XDG_STATE_HOME") or env.get("HOME", "~") + "/.local/state"
+    state = env.get("XDG_STATE_HOME", "")
+    if not state.startswith("/"):
+        state = (env.get("HOME") or "~") + "/.local/state"
     return state + "/sigil-hook/run" if state.startswith("/") else None
 
 

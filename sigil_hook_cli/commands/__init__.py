@@ -19,3 +19,5 @@ COMMANDS = {
     "attach": "Be the hook as an MCP server that Claude Code keeps running.",
     "completion": "Print the script for shell completion.",
 }
+# These look at the hook's work, so they use the flags that it is registered with.
+FOLLOW_THE_HOOK = ("explain", "log", "holds", "warrant")

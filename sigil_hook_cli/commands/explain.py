@@ -8,7 +8,14 @@ import click
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.commands.display import echo_fields
-from sigil_hook_cli.commands.options import echo_json, hook_flags, invocation, json_option
+from sigil_hook_cli.commands.in_force import InForce
+from sigil_hook_cli.commands.options import (
+    echo_json,
+    hook_flags,
+    invocation,
+    json_option,
+    ways_in_force,
+)
 from sigil_hook_cli.core import messages
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS
@@ -21,6 +28,8 @@ from sigil_hook_cli.settings.load import Settings, load_settings
 from sigil_hook_cli.sign.request import request_for
 from sigil_hook_cli.stages import assess
 from sigil_hook_cli.wire import MAX_PAYLOAD_BYTES
+
+_STRICTEST_FIRST = ("DENIED", "PENDING", "UNDECIDED", "ALLOWED", "EXCLUDED")
 
 
 @click.command("explain", context_settings={"allow_interspersed_args": False})
@@ -37,22 +46,30 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
       sigil-hook explain -- 'cd ~ && rm -rf *'
       sigil-hook explain --json < payload.json
     """
-    given = invocation()
-    manifest = load_settings(given).manifest
-    if words:
-        text = words[0] if len(words) == 1 else shlex.join(words)
-        payload = shell_payload(manifest, text, os.getcwd())
-    elif sys.stdin.isatty():
+    load_settings(invocation())  # broken settings are an error here, and not a verdict
+    if not words and sys.stdin.isatty():
         raise click.UsageError("Give a command after --, or a payload on stdin.")
-    else:
-        payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    report = _report(payload, gate(payload, given, dry_run=True))
+    asked = (words[0] if len(words) == 1 else shlex.join(words)) if words else None
+    piped = b"" if words else sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    reports = [_judged(asked, piped, way) for way in ways_in_force()]
+    report = min(reports, key=lambda report: _STRICTEST_FIRST.index(report["verdict"]))
     if as_json:
         echo_json(report, indent=2)
     else:
         for part in report.get("parts", []):
             part["request"] = json.dumps(part["request"], ensure_ascii=False)
         echo_fields(report | {"effects": "\n".join(report.get("effects", [])) or None})
+
+
+def _judged(asked: str | None, piped: bytes, way: InForce) -> JsonObject:
+    """Report on a shell command, or else a payload, under one registration."""
+    settings = load_settings(way.invocation)
+    payload = piped if asked is None else shell_payload(settings.manifest, asked, os.getcwd())
+    return _report(payload, gate(payload, way.invocation, dry_run=True)) | {
+        "settings": settings.path if os.path.exists(settings.path) else None,
+        "warrant": settings.warrant if settings.authority == "local" else None,
+        "registeredIn": str(way.registered.source) if way.registered else None,
+    }
 
 
 def _report(payload: bytes, decision: Decision) -> JsonObject:

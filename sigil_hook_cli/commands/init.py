@@ -1,3 +1,4 @@
+import contextlib
 import sys
 from pathlib import Path
 from typing import Any
@@ -5,7 +6,10 @@ from typing import Any
 import click
 
 from sigil_hook_cli.commands import set_up
+from sigil_hook_cli.commands.in_force import in_force
 from sigil_hook_cli.commands.options import hook_flags
+from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.settings.load import Settings, load_settings
 from sigil_hook_cli.settings.write import WARRANT_NAME, copy_starter
 from sigil_hook_cli.sign.endpoint import check_credentials
@@ -42,7 +46,16 @@ def command() -> None:
     if not set_up.write_settings(given, settings, key) and not is_lost:
         click.echo("Already set up; nothing was changed.")
     set_up.describe(load_settings(given))
+    _warn_if_unread(settings)
     click.echo("Next: sigil-hook install claude-code")
+
+
+def _warn_if_unread(settings: Settings) -> None:
+    """Say so if the hook that is registered here will not see what was just stored."""
+    with contextlib.suppress(Denial):  # a broken registration is for `doctor` to report
+        for way, registered in in_force(Invocation.here([])):
+            if registered and (path := set_up.planned_settings(way).path) != settings.path:
+                set_up.say(f"Warning:  the hook in {registered.source} reads {path} instead.")
 
 
 def _new_key(settings: Settings) -> dict[str, Any]:

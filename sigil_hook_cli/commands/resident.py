@@ -3,6 +3,7 @@ import os
 import click
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.commands.in_force import in_force
 from sigil_hook_cli.commands.options import echo_json, hook_flags, inert, invocation, json_option
 from sigil_hook_cli.workers import residency
 
@@ -57,8 +58,10 @@ def stop() -> None:
 def _chosen() -> list[residency.Running]:
     given = invocation()
     config = wire.flag_value(given.arguments, "--config")
+    # A registered script fixes the folders of the shell that installed it, which may not be ours.
+    envs = [given.env, *(way.invocation.env for way in in_force(given._replace(arguments=[])))]
     return [
         resident
-        for resident in residency.running(dict(given.env))
+        for resident in dict.fromkeys(x for env in envs for x in residency.running(dict(env)))
         if config is None or resident.settings == os.path.abspath(config)
     ]

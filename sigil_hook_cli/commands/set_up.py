@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sigil_hook_cli.commands.options import inert, invocation
+from sigil_hook_cli.commands.options import inert, invocation, settings_named
 from sigil_hook_cli.core.flags import FLAGS, Invocation, read_flags
 from sigil_hook_cli.local.warrant_file import load_warrant
 from sigil_hook_cli.settings.load import (
@@ -34,7 +34,7 @@ def with_flag(given: Invocation, flag: str) -> Invocation:
 
 def set_up_invocation() -> Invocation:
     """Return the invocation with the authority that its flags imply, so that none is ignored."""
-    given = invocation()
+    given = invocation()._replace(follows_scopes=False)
     tables = {key.partition(".")[0] for key in flag_values(given)}
     implied = next((name for name in ("authority", "sign", "local") if name in tables), None)
     return given if implied in (None, "authority") else with_flag(given, f"--authority={implied}")
@@ -80,8 +80,10 @@ def say(text: str) -> None:
 
 
 def describe(settings: Settings) -> None:
-    say(f"Settings: {settings.path}")
-    if settings.authority == "local":
+    say(f"Settings: {settings_named(settings.path)}")
+    if settings.authority == "local" and settings.warrant == STARTER_WARRANT:
+        say("Warrant:  the built-in starter. `sigil-hook init` makes a copy that you can edit.")
+    elif settings.authority == "local":
         say(f"Warrant:  {settings.warrant}")
     else:
         say(f"Warrant:  at {settings.sign.api_url}, policy hash {settings.sign.policy_hash}")

@@ -41,6 +41,11 @@ class Code(StrEnum):
     CANARY = "SIGIL_CANARY", "This was a test. Tell the user that the hook works."
     CONFIG_MISSING = "SIGIL_CONFIG_MISSING", _SET_UP, _IS_FAULT
     CONFIG_INVALID = "SIGIL_CONFIG_INVALID", _SET_UP, _IS_FAULT
+    PLATFORM_UNSUPPORTED = (
+        "SIGIL_PLATFORM_UNSUPPORTED",
+        "This is a set-up problem, not a violation. Give the user this message.",
+        _IS_FAULT,
+    )
     WARRANTY_INVALID = "SIGIL_WARRANTY_INVALID", _SET_UP, _IS_FAULT
     WARRANTY_SIGNATURE_INVALID = "SIGIL_WARRANTY_SIGNATURE_INVALID", _SET_UP, _IS_FAULT
     TOOL_UNCLASSIFIED = (

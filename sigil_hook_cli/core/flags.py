@@ -2,10 +2,12 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.core import windows
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
@@ -23,6 +25,7 @@ FLAGS = {
     "--config": Flag("FILE", None, "The settings file."),
     "--framework": Flag("ID", None, "How Sign names the host, if not as its manifest does."),
     "--authority": Flag("local|sign", "authority", "Who decides."),
+    "--default-authority": Flag("local|sign", None, "Who decides while there are no settings."),
     "--warrant": Flag("FILE", "local.warrant", "The local authority's Warrant."),
     "--api-url": Flag("ORIGIN", "sign.api_url", "Sign's origin."),
     "--policy-hash": Flag("HASH", "sign.policy_hash", "The policy that Sign must apply."),
@@ -45,9 +48,12 @@ class Invocation(NamedTuple):
     overrides: Mapping[str, object] = {}
     waivers: tuple[str, ...] = ()
     is_proxy: bool = False  # the hook may have judged this call a moment ago
+    follows_scopes: bool = True  # whether the flags of this project's scoped installs apply
 
     @classmethod
     def here(cls, arguments: list[str]) -> "Invocation":
+        if sys.platform == "win32":
+            raise windows.refusal()
         env = {name: os.environ[name] for name in wire.VARIABLES if name in os.environ}
         return cls(arguments, env, wire.working_folder())
 
@@ -76,3 +82,18 @@ def read_flags(arguments: Sequence[str]) -> dict[str, str]:
             raise Denial(Code.CONFIG_INVALID, f"The hook's flag {name} {problem}.")
         given[name] = value
     return given
+
+
+def as_arguments(flags: Mapping[str, str]) -> list[str]:
+    """Return the words that `read_flags` would read as these flags."""
+    return [word for pair in flags.items() for word in pair if word]
+
+
+def combine(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:
+    """Return both sets of flags. The later win, also where one has Sign and the other a Warrant."""
+    kept = dict(earlier)
+    if later.get("--authority") == "sign":
+        kept.pop("--warrant", None)
+    if "--warrant" in later and kept.get("--authority") == "sign":
+        kept["--authority"] = "local"
+    return kept | dict(later)

@@ -1,10 +1,13 @@
 """Examines each place where a host is told to run us, as that host would run it."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.core.flags import Invocation
+from sigil_hook_cli.core.locations import home_folder
 from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.doctor.as_hook import as_hook
 from sigil_hook_cli.doctor.own import check_own
 from sigil_hook_cli.doctor.trial import try_out
 from sigil_hook_cli.registration.finding import Finding
@@ -15,6 +18,11 @@ _MEND_SETTINGS = "Mend that file, or move it away and run `sigil-hook init`."
 
 
 def examine(hosts: list[Installer], given: Invocation) -> Iterator[Finding]:
+    try:
+        home_folder()
+    except Denial as denial:
+        yield Finding.failure("There is no home folder, so every call is denied.", denial.message)
+        return
     surveys = [(host, *survey(host)) for host in hosts]
     in_use = [found for found in surveys if found[1]]
     for host, registrations, findings in in_use:
@@ -41,11 +49,13 @@ def examine(hosts: list[Installer], given: Invocation) -> Iterator[Finding]:
 def survey(host: Installer) -> tuple[list[Registered], list[Finding]]:
     registrations: list[Registered] = []
     findings: list[Finding] = []
+    documents = []
     fix = f"Until it is mended or restored, {host.title} goes on without its hooks."
     for path in host.files_to_check():
         try:
             document = host.open(path)
             registrations += host.registered_in(document)
+            documents.append(document)
             findings += host.switched_off_by(document)
         except Denial as denial:
             findings.append(Finding.failure(denial.message, fix))
@@ -53,7 +63,7 @@ def survey(host: Installer) -> tuple[list[Registered], list[Finding]]:
         registrations += host.other_registrations()
     except Denial as denial:
         findings.append(Finding.failure(denial.message, fix))
-    return registrations, findings
+    return registrations, [*findings, *host.switched_off(documents, registrations)]
 
 
 def _examine_one(host: Installer, registered: Registered, given: Invocation) -> Iterator[Finding]:
@@ -65,11 +75,11 @@ def _examine_one(host: Installer, registered: Registered, given: Invocation) -> 
             "That entry is not one that `install` made, so it was not tried.", fix
         )
         return
-    as_hook = given._replace(arguments=registered.flags, env={**given.env, **registered.env})
     try:
-        settings = load_settings(as_hook)
+        started = as_hook(host, registered, given, Path(given.cwd), {})
+        settings = load_settings(started)
     except Denial as denial:
         yield Finding.failure(denial.message, _MEND_SETTINGS)
         return
-    yield from check_own(settings, as_hook.env)
-    yield from try_out(registered, settings, host.name)
+    yield from check_own(settings, started.env)
+    yield from try_out(registered._replace(env=started.env), settings, host.name)

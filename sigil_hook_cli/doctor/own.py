@@ -1,8 +1,10 @@
 """Checks our own side: the settings, the authority and the ledger."""
 
 import os
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.doctor.trial import SESSION
@@ -16,6 +18,7 @@ from sigil_hook_cli.warrant.lint.report import check_warrant
 from sigil_hook_cli.wire import KEY_VARIABLES
 
 _RECENT_ENTRIES = 1000
+_ROOM_BYTES = 128 * 1024  # a few entries, with the pages of their indexes
 
 
 def check_own(settings: Settings, env: Mapping[str, str]) -> Iterator[Finding]:
@@ -26,11 +29,25 @@ def check_own(settings: Settings, env: Mapping[str, str]) -> Iterator[Finding]:
     if "sign.api_key" in stored and os.stat(settings.path).st_mode & 0o077:
         problem = f"Other users can read the API key in {settings.path}."
         yield Finding.warning(problem, "Run `chmod 600` on it.")
-    if settings.guard is None:
-        yield Finding.warning("The guard is off.", "Remove `enabled = false` or --no-guard.")
+    yield from _guard(settings, stored)
     yield from _unused_keys(settings, stored.get("sign.api_key"), env)
     yield from _warrant(settings) if settings.authority == "local" else _sign(settings)
     yield from _ledger(settings)
+
+
+def _guard(settings: Settings, stored: dict[str, Any]) -> Iterator[Finding]:
+    if settings.guard is None:
+        by_flag = "That is by --no-guard. `uninstall` that entry, and `install` it without."
+        by_file = f"Remove `enabled = false` under [guard] in {settings.path}."
+        is_by_flag = stored.get("guard.enabled", True)
+        yield Finding.warning("The guard is off.", by_flag if is_by_flag else by_file)
+        return
+    fix = f"If that is not meant, edit [guard] in {settings.path}."
+    if off := stored.get("guard.off"):
+        yield Finding.warning(f"The guard's `off` switches these off: {', '.join(off)}.", fix)
+    if permit := stored.get("guard.permit"):
+        problem = f"The guard's `permit` leaves only self-protection in: {', '.join(permit)}."
+        yield Finding.warning(problem, fix)
 
 
 def _unused_keys(settings: Settings, stored: str | None, env: Mapping[str, str]) -> list[Finding]:
@@ -91,12 +108,28 @@ def _ledger(settings: Settings) -> Iterator[Finding]:
         return
     finally:
         ledger.close()
+    if cause := _without_room(settings.state_dir):
+        problem = f"The ledger {ledger.path} cannot grow ({cause}), so calls are denied."
+        yield Finding.failure(problem, "Its disk may be full. Free some space, or set state_dir.")
+        return
     damaged = [entry.seq for entry in recent if entry.hash != entry.compute_hash()]
     if damaged:
         yield Finding.failure(f"Entry {damaged[0]} was altered.", "Run `sigil-hook log verify`.")
         return
     yield Finding.ok(f"Ledger: {ledger.path}, {count:,} entries so far.")
     yield _last_call(recent, settings.manifest.name)
+
+
+def _without_room(folder: str) -> str | None:
+    """Return why nothing more can be written in a folder. Opening a ledger needs no new space."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(os.urandom(_ROOM_BYTES))  # zeros would be compressed away
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def _last_call(recent: list[chain.Entry], host: str) -> Finding:

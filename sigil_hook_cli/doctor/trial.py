@@ -25,7 +25,8 @@ def try_out(registered: Registered, settings: Settings, host: str) -> Iterator[F
     reinstall = f"Run `sigil-hook install {host}` again."
     is_attached = registered.is_attached
     connect = by_tool_call if is_attached else by_process
-    before = _residents(settings)
+    env = {**os.environ, **registered.env}
+    before = _residents(settings, env)
     try:
         with connect(registered.command, registered.env) as call:
             reason = _reason(call, settings, CANARY)
@@ -35,14 +36,16 @@ def try_out(registered: Registered, settings: Settings, host: str) -> Iterator[F
                 yield Finding.failure("The registered command denies every call.", reason)
             else:
                 yield Finding.ok("The registered command denied the canary.")
-                yield Finding.ok("The worker is attached.") if is_attached else _worker(settings)
+                yield (
+                    Finding.ok("The worker is attached.") if is_attached else _worker(settings, env)
+                )
                 yield _harmless_call(call, settings)
     except (OSError, subprocess.SubprocessError, ValueError) as error:
         problem = getattr(error, "strerror", None) or type(error).__name__
         yield Finding.failure(f"The registered command gave no answer ({problem}).", reinstall)
     finally:
         # One that we started has our surroundings, such as a sandbox, and not the host's.
-        for resident in _residents(settings) - before:
+        for resident in _residents(settings, env) - before:
             residency.stop(resident)
 
 
@@ -64,19 +67,17 @@ def _reason(call: Caller, settings: Settings, command: str) -> str | None:
     return answers_of(settings.manifest.name).reason_in(json.loads(output)) if output else None
 
 
-def _worker(settings: Settings) -> Finding:
+def _worker(settings: Settings, env: dict[str, str]) -> Finding:
     if not settings.resident:
         return Finding.ok("The worker is one-shot, as the settings ask.")
     give_up = time.monotonic() + _START_SECONDS
     while time.monotonic() < give_up:
-        if any(os.path.exists(resident.socket) for resident in _residents(settings)):
+        if any(os.path.exists(resident.socket) for resident in _residents(settings, env)):
             return Finding.ok("The worker is resident.")
         time.sleep(0.02)
     problem = "The worker is one-shot, which is slower: no resident started."
     return Finding.warning(problem, "It needs an install that you own, and a writable home.")
 
 
-def _residents(settings: Settings) -> set[residency.Running]:
-    return {
-        found for found in residency.running(dict(os.environ)) if found.settings == settings.path
-    }
+def _residents(settings: Settings, env: dict[str, str]) -> set[residency.Running]:
+    return {found for found in residency.running(env) if found.settings == settings.entry_path}

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.installer import Installer, Registered, flags_in
-from sigil_hook_cli.registration.script import is_our_script
+from sigil_hook_cli.registration.script import is_our_script, pinned_in
 
 _ASK = Path(__file__).with_name("ask.mjs")
 _SUFFIX = ".d"
@@ -54,4 +54,4 @@ class BridgedInstaller(Installer):
         problem = f"A file in {folder} is missing, changed or from another version."
         fix = f"Run `sigil-hook install {self.name}` again."
         findings = () if is_whole else (Finding.failure(problem, fix),)
-        return Registered(source, [str(script), *flags], flags, {}, findings)
+        return Registered(source, [str(script), *flags], flags, pinned_in(str(script)), findings)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from sigil_hook_cli.core.locations import home_folder
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
@@ -17,7 +18,7 @@ from sigil_hook_cli.registration.installer import (
     is_installed,
     words_of,
 )
-from sigil_hook_cli.registration.script import runs_with, script_path
+from sigil_hook_cli.registration.script import pinned_in, runs_with, script_path
 from sigil_hook_cli.wire import DEADLINE_SECONDS
 
 EVENT = ("hooks", "PreToolUse")
@@ -44,15 +45,16 @@ class GroupedInstaller(Installer):
 
     def registered_in(self, document: Document) -> Iterator[Registered]:
         # A repository's own file may say anything, so only what `install` wrote is run from it.
-        is_projects = document.path.is_relative_to(Path.cwd()) and Path.cwd() != Path.home()
-        is_projects &= document.path != self.settings_file("user")
+        is_projects = document.path in self.project_files()
+        is_projects &= document.path.parent.parent != Path(home_folder())
         for group, entry in entries(document):
             words = entry_words(entry)
             if is_installed(words) or is_by_hand(words):
                 is_safe = not is_projects or self._is_as_installed(entry, document.path)
                 command = started_as(entry) if is_safe else []
                 findings = tuple(self.findings_for(document, group, entry))
-                yield Registered(document.path, command, flags_in(words), {}, findings)
+                env = pinned_in(words[0]) if is_safe else {}
+                yield Registered(document.path, command, flags_in(words), env, findings)
 
     def findings_for(
         self, document: Document, group: JsonObject, entry: JsonObject

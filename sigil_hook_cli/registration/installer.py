@@ -9,9 +9,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from sigil_hook_cli.core.locations import home_folder
+from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.script import is_our_script
+from sigil_hook_cli.wire import working_folder
 
 TIMEOUT_SECONDS = 15  # above the launcher's deadline, so that the launcher always answers first
 _ANSWER_SECONDS = 20
@@ -26,6 +29,8 @@ class Registered(NamedTuple):
     env: Mapping[str, str] = {}
     findings: tuple[Finding, ...] = ()
     is_attached: bool = False  # the command is a server that the host keeps running
+    is_enabled: bool = True
+    is_managed: bool = False  # an administrator's, which a user's settings cannot switch off
 
 
 class Installer(abc.ABC):
@@ -36,9 +41,16 @@ class Installer(abc.ABC):
     executable: ClassVar[str]
     scopes: ClassVar[tuple[str, ...]] = ("user",)
     attachable_scopes: ClassVar[tuple[str, ...]] = ()  # those in which `--attached` works
+    # The file of each scope but the user's, below the project's folder.
+    scoped_files: ClassVar[Mapping[str, str]] = {}
+    # Those that the host also reads at the root of the repository, when it starts further down.
+    inherited_scopes: ClassVar[tuple[str, ...]] = ()
 
     @abc.abstractmethod
     def settings_file(self, scope: str) -> Path: ...
+
+    def file_in(self, folder: Path, scope: str) -> Path:
+        return folder / self.scoped_files[scope]
 
     @abc.abstractmethod
     def add(self, document: Document, script: Path, arguments: list[str]) -> None:
@@ -63,12 +75,29 @@ class Installer(abc.ABC):
         return Document(path)
 
     def files_to_check(self) -> list[Path]:
-        return list(dict.fromkeys(self.settings_file(scope) for scope in self.scopes))
+        return [self.settings_file("user"), *self.project_files()]
+
+    def project_files(self) -> list[Path]:
+        """Return those that a session started here reads, in rising order of precedence."""
+        here, home = working_folder(), home_folder()
+        root = Resolver(here, home, here).repository_around(here) or here
+        files = [
+            self.file_in(Path(folder), scope)
+            for scope in self.scoped_files
+            for folder in ([root, here] if scope in self.inherited_scopes else [here])
+        ]
+        return [file for file in dict.fromkeys(files) if file != self.settings_file("user")]
 
     def other_registrations(self) -> Iterator[Registered]:
         return iter(())
 
     def switched_off_by(self, document: Document) -> Iterator[Finding]:
+        return iter(())
+
+    def switched_off(
+        self, documents: list[Document], registrations: list[Registered]
+    ) -> Iterator[Finding]:
+        """Yield what no single file tells: what they come to together, with the environment."""
         return iter(())
 
     def version_finding(self) -> Finding:
@@ -106,7 +135,7 @@ def dotted(version: tuple[int, ...]) -> str:
 
 def home_of(variable: str, default: str) -> Path:
     """Return the host's own folder: the one that `variable` names, else `default` below home."""
-    return Path(os.environ.get(variable) or Path.home() / default).absolute()
+    return Path(os.environ.get(variable) or Path(home_folder(), default)).absolute()
 
 
 def words_of(command: Any) -> list[str]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from sigil_hook_cli import wire
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.isolated import isolated_python
-from sigil_hook_cli.core.locations import script_folder
+from sigil_hook_cli.core.locations import home_folder, script_folder
 from sigil_hook_cli.core.messages import reason
 from sigil_hook_cli.core.verdicts import Denial
 
@@ -32,7 +32,7 @@ _CANNOT_START = Denial(
 def script_path(host: str, registered_in: Path | None, folder: Path | None = None) -> Path:
     """Return where a registration's script goes. Each has its own, and is removed with it."""
     digest = hashlib.sha256(os.fsencode(registered_in or "")).hexdigest()
-    return (folder or Path(script_folder(str(Path.home())))) / f"sigil-hook-{host}-{digest[:8]}"
+    return (folder or Path(script_folder(home_folder()))) / f"sigil-hook-{host}-{digest[:8]}"
 
 
 def is_our_script(path: str) -> bool:
@@ -45,9 +45,21 @@ def runs_with(script: Path, arguments: list[str]) -> bool:
     return script.is_file() and line in script.read_bytes()
 
 
+def pinned_in(script: str) -> dict[str, str]:
+    """Return the folders that one of our scripts fixes, which may not be those of this shell."""
+    try:
+        text = os.fsdecode(Path(script).read_bytes()) if is_our_script(script) else ""
+        line = re.search(r"(?m)^export (.*)$", text)
+        pairs = [word.partition("=") for word in shlex.split(line[1])] if line else []
+    except (OSError, ValueError):
+        return {}
+    return {name: value for name, _, value in pairs if name in wire.FOLDER_VARIABLES}
+
+
 def installed_script(deny_output: DenyOutput, arguments: list[str], *, for_this_user: bool) -> str:
     # A repository can set a hook's environment, and these choose the ledger and the resident.
-    pinned = [f"{name}={shlex.quote(os.environ.get(name, ''))}" for name in wire.FOLDER_VARIABLES]
+    env = os.environ | {"HOME": os.environ.get("HOME") or home_folder()}
+    pinned = [f"{name}={shlex.quote(env.get(name, ''))}" for name in wire.FOLDER_VARIABLES]
     lines = [
         *opening_lines("install", shlex.join(arguments)),
         *([f"export {' '.join(pinned)}"] if for_this_user else []),

@@ -14,13 +14,23 @@ from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import Manifest, load_manifest
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
-from sigil_hook_cli.core.locations import default_path, default_state_dir
+from sigil_hook_cli.core.locations import (
+    LEDGER_FILES,
+    config_folders,
+    default_path,
+    default_state_dir,
+    home_folder,
+    state_folders,
+)
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.policy import GuardPolicy
+from sigil_hook_cli.hosts.payload import payload_format_of
 from sigil_hook_cli.settings.file import KEYS, SettingType, invalid, parse_settings, read_file
 from sigil_hook_cli.settings.guarded import guard_policy
-from sigil_hook_cli.wire import DEFAULT_HOST, KEY_VARIABLES, PACKAGE
+from sigil_hook_cli.settings.scopes import Scope, flags_for, stored_scopes
+from sigil_hook_cli.wire import DEFAULT_HOST, KEY_VARIABLES, PACKAGE, flag_value
 
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
 DEFAULT_ORIGIN = "https://sign.sigilcore.com"
@@ -45,6 +55,8 @@ class SignSettings(NamedTuple):
 
 class Settings(NamedTuple):
     path: str  # where the file is, or would be
+    entry_path: str  # the same, unless this project has its own. A resident is known by it
+    scoped: dict[str, str]  # the flags that this project's scoped installs add
     manifest: Manifest
     authority: str
     resident: bool
@@ -67,8 +79,14 @@ def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Se
         invocation.cwd,
         tuple(invocation.overrides.items()),
     )
-    path, is_named = _locate(given)
-    return _settings(given, path, _read(path, must_exist=is_named and not may_be_missing))
+    named, host, home = _locate(given)
+    path = entry_path = named or default_path(invocation.env)
+    scopes = stored_scopes(home)
+    scoped = _scoped_flags(scopes, host, invocation, home, path)
+    if projects_own := flag_value(list(scoped), "--config"):
+        path = named = projects_own
+    data = _read(path, must_exist=bool(named) and not may_be_missing)
+    return _settings(given, _Found(entry_path, path, data, scopes, scoped))
 
 
 class _Given(NamedTuple):
@@ -80,25 +98,61 @@ class _Given(NamedTuple):
     overrides: tuple[tuple[str, object], ...]
 
 
-@functools.lru_cache(maxsize=_REMEMBERED)
-def _locate(given: _Given) -> tuple[str, bool]:
-    named = read_flags(given.arguments).get("--config")
-    return (_absolute(named, given.cwd), True) if named else (default_path(), False)
+class _Found(NamedTuple):
+    """All that was read from the disk, which is the rest of that key."""
+
+    entry_path: str
+    path: str
+    data: bytes | None
+    scopes: tuple[Scope, ...]
+    scoped: tuple[str, ...]  # the flags of those that apply
 
 
 @functools.lru_cache(maxsize=_REMEMBERED)
-def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
-    env, flags = dict(given.env), read_flags(given.arguments)
+def _locate(given: _Given) -> tuple[str | None, str, str]:
+    """Return the settings file that the flags name, the host, and the home folder."""
+    flags, home = read_flags(given.arguments), home_folder(dict(given.env))
+    named = flags.get("--config")
+    host = load_manifest(flags.get("--host", DEFAULT_HOST)).name
+    return named and _absolute(named, given.cwd), host, home
+
+
+def _scoped_flags(
+    scopes: tuple[Scope, ...], host: str, invocation: Invocation, home: str, path: str
+) -> tuple[str, ...]:
+    """Return the flags of this project's scoped installs.
+
+    Only the host may name the project: by its variable, or else by where it starts us. And a
+    person's choice lies only over their own settings, never over an administrator's.
+    """
+    if not scopes or not invocation.follows_scopes:
+        return ()
+    variable = payload_format_of(host).project_variable
+    project = invocation.env.get(variable, "") if variable else invocation.cwd
+    flags = flags_for(scopes, host, project, home) if project.startswith("/") else ()
+    return () if flags and os.path.exists(path) and not _is_ones_own(path) else flags
+
+
+def _is_ones_own(path: str) -> bool:
+    return os.lstat(path).st_uid == os.geteuid()
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _settings(given: _Given, found: _Found) -> Settings:
+    env, flags, scoped = dict(given.env), read_flags(given.arguments), read_flags(found.scoped)
+    path = found.path
     manifest = load_manifest(flags.get("--host", DEFAULT_HOST))
-    if "--framework" in flags:
-        manifest = manifest._replace(framework=check_framework(flags["--framework"]))
-    values = {} if data is None else _from_file(data, path)
-    values |= values_of_flags(flags, given.cwd) | dict(given.overrides)
+    if framework := (scoped | flags).get("--framework"):
+        manifest = manifest._replace(framework=check_framework(framework))
+    stored = {} if found.data is None else _from_file(found.data, path)
+    values = stored | values_of_flags(scoped | flags, given.cwd)
+    values |= dict(given.overrides)
 
     wants_sign = any(key.startswith("sign.") for key in values) or any(
         map(env.get, _SIGN_VARIABLES)
     )
-    authority = values.get("authority") or manifest.default_authority
+    authority = values.get("authority") or flags.get("--default-authority")
+    authority = authority or manifest.default_authority
     authority = authority or ("sign" if wants_sign else "local")
     if authority not in ("local", "sign"):
         message = f'The authority is {quoted(authority)}; it must be "local" or "sign".'
@@ -110,10 +164,13 @@ def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
         if problem := check_setting(tool, setting, manifest):
             raise invalid(path, f"[tools] names {quoted(tool)}, but {problem}")
 
-    state_dir = values.get("state_dir") or default_state_dir()
-    home = os.path.normpath(env.get("HOME") or os.path.expanduser("~"))
+    state_dir = values.get("state_dir") or default_state_dir(env)
+    home = home_folder(env)
+    guard = guard_policy(values, path, state_dir, home, env)
     return Settings(
         path=path,
+        entry_path=found.entry_path,
+        scoped=scoped,
         manifest=manifest,
         authority=authority,
         resident=values.get("resident", True),
@@ -124,9 +181,35 @@ def _settings(given: _Given, path: str, data: bytes | None) -> Settings:
         public_key=values.get("local.public_key"),
         sign=_sign_settings(values, env),
         tools=values.get("tools", {}),
-        guard=guard_policy(values, path, state_dir, home, env),
+        guard=guard and _guarding_the_rest(guard, stored, found, env),
         results={key[8:]: value for key, value in values.items() if key.startswith("results.")},
     )
+
+
+def _guarding_the_rest(
+    guard: GuardPolicy, stored: dict[str, Any], found: _Found, env: Mapping[str, str]
+) -> GuardPolicy:
+    """Add the files that are in force elsewhere, so that no project's agent changes another's."""
+    private = [*config_folders(env), *state_folders(env), found.entry_path]
+    installed = _files_named(stored)
+    for scope in found.scopes:
+        flags = read_flags(scope.flags)
+        private += filter(None, [flags.get("--config")])
+        installed += _files_named(values_of_flags(flags, "/"))
+
+    def new(paths: list[str], known: list[str]) -> list[str]:
+        return [x for x in dict.fromkeys(paths) if not any(is_within(x, each) for each in known)]
+
+    private = guard.private + new(private, guard.private)
+    installed = guard.installed + new(installed, private + guard.installed)
+    return guard._replace(private=private, installed=installed)
+
+
+def _files_named(values: dict[str, Any]) -> list[str]:
+    files = [values[key] for key in ("local.warrant", "sign.ca_file") if key in values]
+    if folder := values.get("state_dir"):
+        files += [f"{folder}/{name}" for name in LEDGER_FILES]
+    return files
 
 
 def _read(path: str, *, must_exist: bool) -> bytes | None:

@@ -1,5 +1,8 @@
 """Creating a settings file, or setting some of its keys. Comments and other keys stay."""
 
+import fcntl
+import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,7 @@ import tomlkit
 
 from sigil_hook_cli.core.atomic_write import replace_file
 from sigil_hook_cli.settings.load import STARTER_WARRANT
+from sigil_hook_cli.settings.scopes import Scope, scopes_path, stored_scopes
 
 WARRANT_NAME = "warranty.md"
 _NEW_FILE = """\
@@ -43,3 +47,22 @@ def copy_starter(beside: Path) -> Path:
         warrant.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(warrant, Path(STARTER_WARRANT).read_bytes())
     return warrant
+
+
+def store_scope(home: str, script: Path, scope: Scope | None) -> bool:
+    """Replace or remove the scope whose entry starts this script. Return whether it changed."""
+    path = Path(scopes_path(home))
+    if not path.parent.is_dir():  # without a script there is no entry
+        return False
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # installs in several projects may run at once
+        before = stored_scopes(home)
+        after = [each for each in before if each.script != str(script)] + ([scope] if scope else [])
+        if not after:
+            path.unlink(missing_ok=True)
+        elif set(after) != set(before):
+            replace_file(path, json.dumps([each._asdict() for each in after], indent=2).encode())
+        return set(after) != set(before)
+    finally:
+        os.close(folder)

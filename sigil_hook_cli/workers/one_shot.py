@@ -34,5 +34,5 @@ def serve(channel: _socket.socket, request: Any) -> None:
         from sigil_hook_cli.workers import residency
 
         with contextlib.suppress(OSError):  # without a resident, calls are only slower
-            residency.start(invocation, decision.settings.path)
+            residency.start(invocation, decision.settings.entry_path)
     wire.send(channel, reply_for(decision, invocation))

@@ -97,7 +97,9 @@ class Resident:
                 return
             decision = gate(payload, invocation)
         # The launcher never reads the settings, so `resident = false` is found out here.
-        if decision.settings and not decision.settings.resident:
+        # One project's choice does not end the resident, which serves the others too.
+        settings = decision.settings
+        if settings and not settings.resident and "--no-resident" not in settings.scoped:
             self._retired.set()
         wire.send(channel, reply_for(decision, invocation))
 

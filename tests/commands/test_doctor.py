@@ -1,8 +1,12 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from sigil_hook_cli.doctor.examine import survey
+from sigil_hook_cli.hosts.claude_code import switches
+from sigil_hook_cli.hosts.claude_code.installer import INSTALLER
 from tests.support.registered import claude_settings, fake_host, only_entry, reason_from
 from tests.support.sign_double import SignDouble
 from tests.support.user import HOOK
@@ -98,3 +102,71 @@ def test_a_repository_cannot_lend_flags_to_our_script(user, sign):
         )
         file.write_text(file.read_text().replace('"--host"', flags))
         assert "not tried" in doctor(user)["failure"] and not theirs.connections
+
+
+@pytest.mark.parametrize("name", ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"])
+def test_a_variable_that_switches_hooks_off(user, name):
+    user.run("install", "claude-code", "--no-resident")
+    assert f"{name} in the environment" in doctor(user, env={name: " Yes"})["failure"]
+    assert not doctor(user, env={name: "2"})["failure"]
+    content = json.loads(claude_settings(user).read_text())
+    claude_settings(user).write_text(json.dumps(content | {"env": {name: True}}))
+    assert f"{name} in {claude_settings(user)}" in doctor(user)["failure"]
+    claude_settings(user).write_text(json.dumps(content | {"env": {name: "0"}}))
+    project_file(user, json.dumps({"env": {name: "1"}}))
+    found = doctor(user, env={name: "1"})
+    assert not found["failure"] and name in found["warning"]
+
+
+OFF, ON = {"disableAllHooks": True}, {"disableAllHooks": False}
+ONLY = {"allowManagedHooksOnly": True}
+ENTRY = {"hooks": {"PreToolUse": [{"hooks": [{"command": HOOK}]}]}}
+
+
+@pytest.mark.parametrize(
+    ("drop_ins", "blamed"),
+    [
+        ({"a.json": OFF}, "a.json"),
+        ({"a.json": ONLY}, "a.json"),
+        ({"a.json": {"env": {"CLAUDE_CODE_SIMPLE": "1"}}}, "a.json"),
+        ({"10.json": ON, "9.json": OFF}, "9.json"),
+        ({"a.json": OFF | ENTRY}, "a.json"),
+        ({"a.json": "broken"}, "a.json"),
+        ({"a.json": OFF, "b.json": ON}, None),
+        ({"a.json": ONLY, "b.json": ENTRY}, None),
+        ({".a.json": OFF, "a.txt": OFF}, None),
+    ],
+)
+def test_managed_drop_ins(user, monkeypatch, drop_ins, blamed):
+    user.run("install", "claude-code")
+    monkeypatch.chdir(user.project)
+    monkeypatch.setattr(switches, "MANAGED_FOLDER", user.home / "managed")
+    folder = user.home / "managed/managed-settings.d"
+    folder.mkdir(parents=True)
+    for name, content in drop_ins.items():
+        (folder / name).write_text(json.dumps(content))
+    _, findings = survey(INSTALLER)
+    assert [str(folder / blamed) in each.text for each in findings] == ([True] if blamed else [])
+
+
+def test_what_loosens_the_guard_is_named(user):
+    user.configure('authority = "local"\n[guard]\noff = ["secrets"]\npermit = ["~/scratch"]')
+    user.run("install", "claude-code")
+    found = doctor(user)
+    assert not found["failure"]
+    assert "secrets" in found["warning"] and "~/scratch" in found["warning"]
+
+
+def test_a_full_disk(user):
+    disk = user.home / "disk"
+    disk.mkdir()
+    user.run("install", "claude-code", "--state-dir", disk, "--no-resident")
+    mounting = ["unshare", "-Urm", "sh", "-ec", f'mount -t tmpfs -o size=2m none {disk}; eval "$0"']
+    if not shutil.which("unshare") or user.run("true", hook=mounting).returncode:
+        pytest.skip("no file system can be mounted here")
+    # With a little left, the ledger still opens.
+    fill = f"cat /dev/zero > {disk}/fill || truncate -s -40K {disk}/fill"
+    result = user.run(f"{HOOK} doctor; echo THEN; {fill}; {HOOK} doctor", hook=mounting)
+    before, _, after = result.stdout.partition("THEN")
+    assert "ok    Ledger" in before and "ok    Ledger" not in after
+    assert result.returncode == 1 and "Free some space" in after

@@ -27,11 +27,11 @@ class Expectation(NamedTuple):
     code: str | None
 
 
-def read_cases(data: bytes) -> list[Expectation]:
+def read_cases(data: bytes, shell_tool: str = "Bash") -> list[Expectation]:
     data = data.removeprefix(codecs.BOM_UTF8)
     is_array = data.lstrip().startswith(b"[")
     rows = _elements(data) if is_array else enumerate(data.split(b"\n"), 1)
-    return [_case(line, row) for line, row in rows if row.strip()]
+    return [_case(line, row, shell_tool) for line, row in rows if row.strip()]
 
 
 def _elements(data: bytes) -> Iterator[tuple[int, bytes]]:
@@ -50,7 +50,7 @@ def _elements(data: bytes) -> Iterator[tuple[int, bytes]]:
         yield line, text[start:end].encode()
 
 
-def _case(line: int, row: bytes) -> Expectation:
+def _case(line: int, row: bytes, shell_tool: str) -> Expectation:
     try:
         body: dict[str, Any] = strict_json.parse_object(row, max_bytes=MAX_PAYLOAD_BYTES)
     except strict_json.JsonError as error:
@@ -61,7 +61,7 @@ def _case(line: int, row: bytes) -> Expectation:
     if code is not None and (not isinstance(code, str) or verdict == "allow"):
         raise CaseError(line, '"code" must be text, and goes only with "deny" or "hold"')
     if "command" in body and "tool_input" not in body:
-        body = {"tool_name": "Bash", "tool_input": {"command": body.pop("command")}, **body}
+        body = {"tool_name": shell_tool, "tool_input": {"command": body.pop("command")}, **body}
     if "tool_name" not in body:
         raise CaseError(line, 'a case needs "tool_name" and "tool_input", or just "command"')
     label = str(name or body["tool_name"])

@@ -65,7 +65,7 @@ def sign(file: Path | None, key: Path | None) -> None:
     Example:
       sigil-hook warrant sign warranty.md
     """
-    path = file or Path(load_settings(invocation()).warrant)
+    path = file or Path(load_settings(invocation(is_for_keys=True)).warrant)
     if path.resolve() == Path(STARTER_WARRANT).resolve():
         raise _failure(f"{path} is the built-in starter; copy it and sign the copy")
     private = _read_key(key or _default_key())
@@ -93,7 +93,7 @@ def verify(file: Path | None, public_key: str | None) -> None:
     """
     path = file or Path(load_settings(invocation()).warrant)
     if public_key is None:
-        public_key = load_settings(invocation()).public_key
+        public_key = load_settings(invocation(is_for_keys=True)).public_key
     if public_key is None:
         raise _failure("there is no key; give --public-key, or set public_key under [local]")
     try:
@@ -104,7 +104,7 @@ def verify(file: Path | None, public_key: str | None) -> None:
 
 
 def _default_key() -> Path:
-    return Path(load_settings(invocation()).path).with_name(KEY_NAME)
+    return Path(load_settings(invocation(is_for_keys=True)).path).with_name(KEY_NAME)
 
 
 def _read_key(path: Path) -> Ed25519PrivateKey:

@@ -41,9 +41,10 @@ def run_cases(file: Path, cases: Path, as_json: bool) -> None:
     """
     given = invocation()
     local = given._replace(arguments=[*given.arguments, "--authority=local", f"--warrant={file}"])
-    load_warrant(load_settings(local))  # one that is refused would deny every case
+    settings = load_settings(local)
+    load_warrant(settings)  # one that is refused would deny every case
     try:
-        expected = read_cases(cases.read_bytes())
+        expected = read_cases(cases.read_bytes(), settings.manifest.shell_tool())
     except CaseError as error:
         raise click.ClickException(inert(f"{cases}: {error}")) from None
     if not expected:

@@ -11,6 +11,7 @@ import re
 import secrets
 from pathlib import Path
 
+from sigil_hook_cli.core.locations import home_folder
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.hosts.claude_code.tool_arguments import FIELDS, TOOL
 from sigil_hook_cli.registration.document import Document
@@ -85,8 +86,11 @@ def command_of(settings: Document, name: str) -> list[str]:
     )
 
 
+def state_file() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or home_folder(), ".claude.json")
+
+
 def _servers(settings: Document) -> Document:
     if settings.linked is None:
-        folder = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()
-        settings.linked = Document(Path(folder, ".claude.json"))
+        settings.linked = Document(state_file())
     return settings.linked

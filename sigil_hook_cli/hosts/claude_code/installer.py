@@ -1,26 +1,23 @@
 """Registers the hook in Claude Code's settings, and finds what switches it off there."""
 
+import contextlib
 import shlex
-import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import ClassVar
 
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.hosts.claude_code import attachment, plugin
+from sigil_hook_cli.hosts.claude_code import attachment, plugin, switches
 from sigil_hook_cli.hosts.claude_code.protection import PROTECTION
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.groups import GroupedInstaller, entries, weaknesses
 from sigil_hook_cli.registration.installer import TIMEOUT_SECONDS, Registered, dotted, home_of
+from sigil_hook_cli.registration.script import pinned_in
 
 FIRST_WITH_ON_FAILURE = (2, 1, 295)
-_PROJECT_FILES = {"project": "settings.json", "local": "settings.local.json"}
-_MANAGED = Path(
-    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code",
-    "managed-settings.json",
-)
 
 
 def _servers_in(document: Document) -> Iterator[str]:
@@ -43,6 +40,11 @@ class ClaudeCodeInstaller(GroupedInstaller):
     executable = "claude"
     scopes = ("user", "project", "local")
     attachable_scopes = ("user",)  # a project must not see the server's name
+    scoped_files: ClassVar = {
+        "project": ".claude/settings.json",
+        "local": ".claude/settings.local.json",
+    }
+    inherited_scopes = ("local",)
 
     def folder(self) -> Path:
         return home_of(PROTECTION.variable, PROTECTION.folder)
@@ -50,10 +52,10 @@ class ClaudeCodeInstaller(GroupedInstaller):
     def settings_file(self, scope: str) -> Path:
         if scope == "user":
             return self.folder() / "settings.json"
-        return Path.cwd() / ".claude" / _PROJECT_FILES[scope]
+        return self.file_in(Path.cwd(), scope)
 
     def files_to_check(self) -> list[Path]:
-        return [*super().files_to_check(), _MANAGED]
+        return [*super().files_to_check(), *switches.managed_files()]
 
     def add(self, document: Document, script: Path, arguments: list[str]) -> None:
         if arguments[0] != attachment.COMMAND:
@@ -79,7 +81,8 @@ class ClaudeCodeInstaller(GroupedInstaller):
         return super().is_ours(entry) or attachment.server_of(entry) is not None
 
     def registered_in(self, document: Document) -> Iterator[Registered]:
-        yield from super().registered_in(document)
+        is_managed = document.path.is_relative_to(switches.MANAGED_FOLDER)
+        yield from (x._replace(is_managed=is_managed) for x in super().registered_in(document))
         for group, entry in entries(document):
             if name := attachment.server_of(entry):
                 command = attachment.command_of(document, name)
@@ -87,8 +90,9 @@ class ClaudeCodeInstaller(GroupedInstaller):
                     *weaknesses(group, entry, document.path),
                     *_attached_faults(document, entry, name),
                 )
+                env = pinned_in(command[0]) if command else {}
                 yield Registered(
-                    document.path, command, command[2:], {}, findings, is_attached=True
+                    document.path, command, command[2:], env, findings, is_attached=True
                 )
 
     def group(self, script: Path, arguments: list[str]) -> JsonObject:
@@ -108,18 +112,24 @@ class ClaudeCodeInstaller(GroupedInstaller):
 
     def switched_off_by(self, document: Document) -> Iterator[Finding]:
         path = document.path
-        if document.content.get("disableAllHooks"):
-            yield Finding.failure(f"disableAllHooks in {path} switches the hook off.", "Remove it.")
-        is_exclusive = path == _MANAGED and document.content.get("allowManagedHooksOnly")
-        if is_exclusive and not list(self.registered_in(document)):
-            problem = f"allowManagedHooksOnly in {path} switches every other hook off."
-            yield Finding.failure(problem, "Add what `install claude-code --print` gives to it.")
         if "sigil-hook-" in str(document.content.get("deniedMcpServers")):
             problem = f"deniedMcpServers in {path} names our server, so every call is blocked."
             yield Finding.failure(problem, "Remove it.")
         if attachment.PREFIX in document.member(dict, "env"):
             problem = f"{attachment.PREFIX} in {path} voids a hook in shell form, and --attached."
             yield Finding.warning(problem, "Remove it.")
+
+    def switched_off(
+        self, documents: list[Document], registrations: list[Registered]
+    ) -> Iterator[Finding]:
+        def among(paths: list[Path]) -> list[Document]:
+            return [document for document in documents if document.path in paths]
+
+        state = []
+        with contextlib.suppress(Denial):  # the host replaces this file if it is broken
+            state = [Document(attachment.state_file())]
+        files = ([self.settings_file("user")], self.project_files(), switches.managed_files())
+        return switches.findings(switches.Layers(state, *map(among, files)), registrations)
 
     def complaints(self) -> Iterator[Finding]:
         if not self.has_on_failure():  # an older `doctor` needs a terminal, and starts servers

@@ -12,6 +12,7 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.hosts.answers import answers_of
+from sigil_hook_cli.hosts.claude_code import switches
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
 from sigil_hook_cli.registration.groups import entries, entry_words, weaknesses
@@ -126,27 +127,41 @@ def installed_copies(host_folder: Path, settings_files: list[Path]) -> Iterator[
         markets = Document(host_folder / "plugins/known_marketplaces.json")
         source = markets.member(dict, name.partition("@")[2], "source")
         is_in_place = source.get("source") == "directory" and name == f"{NAME}@{MARKETPLACE}"
-        root = source["path"] if is_in_place else copies[0]["installPath"]
+        match source if is_in_place else copies:
+            case {"path": str(root)} | [{"installPath": str(root)}, *_]:
+                pass
+            case _:
+                raise installed.refused(f"it does not say where {name} is")
         hooks = Document(Path(root, _HOOKS))
         if not list(entries(hooks)):
             raise hooks.refused("it is gone or has no hook, so the plugin does nothing")
         env = {"CLAUDE_PLUGIN_ROOT": root} | _key_option(host_folder, name)
+        deciding, is_enabled = _enabled(name, settings_files)
+        is_managed = is_enabled and deciding in switches.managed_files()
         for group, entry in entries(hooks):
             words = [word.replace(ROOT, root) for word in entry_words(entry)]
-            findings = (*weaknesses(group, entry, hooks.path), *_disabled(name, settings_files))
-            yield Registered(hooks.path, words, words[1:], env, findings)
+            findings = [*weaknesses(group, entry, hooks.path)]
+            if not is_enabled:
+                findings.append(_disabled(name, deciding))
+            found = Registered(hooks.path, words, words[1:], env, tuple(findings))
+            yield found._replace(is_enabled=is_enabled, is_managed=is_managed)
 
 
-def _disabled(name: str, settings_files: list[Path]) -> list[Finding]:
-    """Report a plugin that is not enabled. The files are in rising order of precedence."""
-    findings = [Finding.failure(f"The plugin {name} is not enabled.", f"Enable {name}.")]
-    for path in settings_files:
+def _enabled(name: str, settings_files: list[Path]) -> tuple[Path | None, bool]:
+    """Return the file with the last word on a plugin, and whether that enables it."""
+    for path in reversed(settings_files):
         with contextlib.suppress(Denial):  # reported on its own
             state = Document(path).member(dict, "enabledPlugins").get(name)
             if state is not None:
-                problem = f"enabledPlugins in {path} switches the plugin {name} off."
-                findings = [] if state else [Finding.failure(problem, "Set it to true.")]
-    return findings
+                return path, bool(state)
+    return None, False
+
+
+def _disabled(name: str, path: Path | None) -> Finding:
+    if path is None:
+        return Finding.failure(f"The plugin {name} is not enabled.", f"Enable {name}.")
+    problem = f"enabledPlugins in {path} switches the plugin {name} off."
+    return Finding.failure(problem, "Set it to true.")
 
 
 def _key_option(host_folder: Path, name: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ import shlex
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import ClassVar
 
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.formats import commit
@@ -31,12 +32,14 @@ class CodexInstaller(GroupedInstaller):
     title = "Codex"
     executable = "codex"
     scopes = ("user", "project")
+    scoped_files: ClassVar = {"project": ".codex/hooks.json"}
+    inherited_scopes = ("project",)
 
     def folder(self) -> Path:
         return home_of(PROTECTION.variable, PROTECTION.folder)
 
     def settings_file(self, scope: str) -> Path:
-        return (self.folder() if scope == "user" else Path.cwd() / ".codex") / "hooks.json"
+        return self.folder() / "hooks.json" if scope == "user" else self.file_in(Path.cwd(), scope)
 
     def group(self, script: Path, arguments: list[str]) -> JsonObject:
         command = shlex.join([str(script), *arguments])

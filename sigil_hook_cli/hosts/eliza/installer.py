@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from sigil_hook_cli.core.locations import script_folder
+from sigil_hook_cli.core.locations import home_folder, script_folder
 from sigil_hook_cli.registration.bridge import BridgedInstaller, folder_for, is_our_folder
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.finding import Finding
@@ -30,7 +30,7 @@ class ElizaInstaller(BridgedInstaller):
     bridge = Path(__file__).with_name("bridge.mjs")
 
     def settings_file(self, scope: str) -> Path:
-        return Path(script_folder(str(Path.home())), "eliza.json")
+        return Path(script_folder(home_folder()), "eliza.json")
 
     def open(self, path: Path) -> Document:
         return Note(path)

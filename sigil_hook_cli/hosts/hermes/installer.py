@@ -23,6 +23,7 @@ from sigil_hook_cli.registration.installer import (
     is_installed,
     words_of,
 )
+from sigil_hook_cli.registration.script import pinned_in
 from sigil_hook_cli.wire import DEADLINE_SECONDS
 
 EVENT = ("hooks", "pre_tool_call")
@@ -66,7 +67,8 @@ class HermesInstaller(Installer):
             if is_installed(words) or is_by_hand(words):
                 command = [os.path.expanduser(words[0]), *words[1:]]
                 findings = tuple(_weaknesses(entry, document))
-                yield Registered(document.path, command, flags_in(words), {}, findings)
+                env = pinned_in(command[0])
+                yield Registered(document.path, command, flags_in(words), env, findings)
 
     def switched_off_by(self, document: Document) -> Iterator[Finding]:
         if _is_on("HERMES_SAFE_MODE", document) and list(self.registered_in(document)):
