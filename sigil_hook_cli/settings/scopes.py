@@ -33,9 +33,11 @@ def scopes_path(home: str) -> str:
 
 def stored_scopes(home: str) -> tuple[Scope, ...]:
     path = scopes_path(home)
+    if not os.access(path, os.F_OK):  # also in a container whose home folder is closed to us
+        return ()
     try:
         return _parse(read_file(path))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError:  # the last scope was uninstalled just now
         return ()
     except OSError as error:
         raise invalid(path, f"it cannot be read ({error.strerror})") from None
