@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from sigil_hook_cli.calls.masked import is_masked
 from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.commands.display import echo_fields
@@ -20,6 +21,7 @@ from sigil_hook_cli.core import messages
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS
 from sigil_hook_cli.core.verdicts import Denial, Excluded, Permit, Waiver
+from sigil_hook_cli.formats.credentials.masking import mask
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.gate import Decision, gate
 from sigil_hook_cli.hosts.payload import read_payload, shell_payload
@@ -79,7 +81,8 @@ def _report(payload: bytes, decision: Decision) -> JsonObject:
     if settings is None or call is None or decision.paths is None:
         return _verdict(outcome)
     assessment = decision.assessment
-    if assessment is None:  # the gate stops short of the guard at an authority's denial
+    # The gate stops short of the guard at an authority's denial, and shows it the credentials.
+    if assessment is None or is_masked(call):
         assessment = assess(call, decision.paths, settings.guard, decision.evidence.warrant)
     if assessment and isinstance(outcome, Denial) and outcome.code == Code.DRY_RUN:
         outcome = assessment.denial or outcome
@@ -121,7 +124,7 @@ def _describe(payload: bytes, call: Call, settings: Settings) -> JsonObject:
     return {
         "authority": settings.authority,
         "tool": call.tool,
-        "withheld": sorted(read_payload(payload, manifest.name).input.keys() - shown),
+        "withheld": sorted({*map(mask, read_payload(payload, manifest.name).input)} - shown),
         "executionBindingDigest": call.binding_digest,
         "executionBindingProfile": call.binding_profile,
         "parts": parts,

@@ -4,16 +4,19 @@ import asyncio
 import inspect
 import json
 import os
+import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, as_denial
-from sigil_hook_cli.gate import gate
 from sigil_hook_cli.sdk.config import Config
 from sigil_hook_cli.sdk.result import Intent, Result
 from sigil_hook_cli.wire import PROGRAM_HOST
+
+if sys.platform != "win32":  # the gate needs POSIX, and `Config.invocation` denies before it
+    from sigil_hook_cli.gate import gate
 
 _DEFAULTS = Config()
 
