@@ -32,7 +32,7 @@ def test_bad_settings_deny_with_the_cause_but_the_agent_can_still_speak(user, te
         (["--nonsense"], "unknown flag"),
         (["--warrant"], "needs a value"),
         (["--agent-id", "--help"], "needs a value"),
-        (["--authority", "sk_sigil_live_1"], '"sk_sigil_..."'),
+        (["--authority", "sk_sigil_live_1"], '"sk_sigil_000000"'),
         (["--authority", "sign", "--warrant", "w.md"], "would be ignored"),
         (["--no-guard=no"], "takes no value"),
         (["--timeout-ms", "soon"], "whole number"),

@@ -63,7 +63,7 @@ _TOKENS = (
     _token("sendgrid", "sg.", r"(?<![_-])SG\.", r"[\w-]{16,}+\.[\w-]{16,}"),
     _token("sentry", "sntry", "sntry[su]_", r"[\w+/=]{32,}"),
     _token("shopify", "shpat_,shpss_,shpca_,shppa_", "shp[a-z]{2}_", "[0-9a-fA-F]{32,}"),
-    _token("sigil", "sk_sigil_", "sk_sigil_", f"{_WORD}{{8,}}"),
+    _token("sigil", "sk_sigil_", "sk_sigil_", f"{_WORD}+"),
     _token("slack", "xox,xapp-", r"xox[abeprs]-|xapp-", "[A-Za-z0-9-]{10,}"),
     _token("stripe", "sk_live_,sk_test_,rk_live_,rk_test_", "[sr]k_[a-z]{4}_", f"{_ALNUM}{{16,}}"),
     _token("stripe", "whsec_", "whsec_", f"{_BASE64}{{24,}}"),
