@@ -7,7 +7,9 @@ from sigil_hook_cli.commands.log.shared import echo_columns, ledger_flags, the_l
 from sigil_hook_cli.commands.options import echo_json, json_option
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import LOCAL_HOLD_PREFIX
-from sigil_hook_cli.ledger import holds
+from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.ledger import chain, holds
+from sigil_hook_cli.ledger.hold import APPROVED, DENIED, PENDING, Hold
 from sigil_hook_cli.ledger.store import Ledger
 
 _WIDTHS = (18, 8, 19, 12)
@@ -40,13 +42,15 @@ def list_holds(as_json: bool) -> None:
             found = holds.all_open(connection, time.time())
     if as_json:
         shown = ("id", "state", "created", "expires")
-        echo_json([{key: getattr(hold, key) for key in shown} | hold.details() for hold in found])
+        echo_json(
+            [{key: getattr(hold, key) for key in shown} | _details_of(hold) for hold in found]
+        )
     elif not found:
         click.echo("No call is waiting.")
     else:
         echo_columns(("Hold", "State", "Expires", "Tool", "Call"), _WIDTHS, _SPARE)
         for hold in found:
-            details = hold.details()
+            details = _details_of(hold)
             call = ", ".join(map(gist, details["call"]))
             cells = (hold.id, hold.state, local_time(hold.expires), details["tool"], call)
             echo_columns(cells, _WIDTHS, _SPARE)
@@ -65,12 +69,12 @@ def approve(hold_id: str) -> None:
     ledger = the_ledger()
     hold = _find_open(ledger, hold_id)
     need_terminal("Approving a call")
-    details = hold.details()
+    details = _details_of(hold)
     echo_fields(details)
     if any(part["action"] != "bash" for part in details["call"]):
         click.echo("Contents, prompts and withheld arguments are not kept; see the agent's screen.")
     click.confirm("Allow this exact call once?", abort=True)
-    _resolve(ledger, hold, holds.APPROVED)
+    _resolve(ledger, hold, APPROVED)
     click.echo("Approved. Tell the agent to repeat the call.")
 
 
@@ -85,30 +89,41 @@ def deny(hold_id: str) -> None:
       sigil-hook holds deny local-3f9a1c07b2e4
     """
     ledger = the_ledger()
-    _resolve(ledger, _find_open(ledger, hold_id), holds.DENIED)
+    _resolve(ledger, _find_open(ledger, hold_id), DENIED)
     click.echo("Denied.")
 
 
-def _find_open(ledger: Ledger, hold_id: str) -> holds.Hold:
+def _details_of(hold: Hold) -> JsonObject:
+    """Return a held call for display. Every command that shows one gets it here."""
+    return hold.details()
+
+
+def _find_open(ledger: Ledger, hold_id: str) -> Hold:
     if not hold_id.startswith(LOCAL_HOLD_PREFIX):
         raise click.ClickException(
             f"{quoted(hold_id)} is not a local hold, whose id starts with {LOCAL_HOLD_PREFIX}. "
             "Sign's holds are resolved only at Sigil Command."
         )
-    hold = None
+    hold, is_genuine = None, False
     if ledger.exists():
-        with ledger.reading() as connection:
+        with ledger.reading() as connection, chain.snapshot(connection):
             hold = holds.get(connection, hold_id)
+            is_genuine = bool(hold and holds.genuine(connection, [hold]))
     if hold is None:
         raise click.ClickException(f"There is no hold {quoted(hold_id)} in {ledger.path}.")
-    if hold.state not in (holds.PENDING, holds.APPROVED):
+    if hold.state not in (PENDING, APPROVED):
         raise click.ClickException(f"That hold was already {hold.state}.")
+    if not is_genuine:
+        raise click.ClickException(
+            "The ledger's entries do not account for that hold; see `sigil-hook log verify`. "
+            "Repeating the call opens a new one."
+        )
     if hold.expires <= time.time():
         raise click.ClickException("That hold has expired. Repeating the call opens a new one.")
     return hold
 
 
-def _resolve(ledger: Ledger, hold: holds.Hold, state: str) -> None:
+def _resolve(ledger: Ledger, hold: Hold, state: str) -> None:
     with ledger.writing() as connection:
         if not holds.resolve(connection, hold.id, state, time.time()):
             raise click.ClickException("That hold was closed in the meantime.")

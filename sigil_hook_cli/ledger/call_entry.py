@@ -1,10 +1,11 @@
 """The entry for a decided call: all that it takes to explain the decision and to make it again.
 
-`as_json` and `from_json` define the body that format 1 of the ledger stores.
+`as_json` and `from_json` define what `log --json` shows, and read the entries of either format.
+How that is stored is up to packing.py.
 """
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from sigil_hook_cli import __version__
 from sigil_hook_cli.calls.classify import ToolSetting
@@ -24,6 +25,13 @@ class RecordedDenial(NamedTuple):
     hold_id: str | None
 
 
+_TYPED_KEYS = {
+    *RecordedDenial._fields,
+    *("authority", "stage", "waived", "policy_hash", "manifest", "program", "settings"),
+    *("call", "facts", "proxied", "response_policy", "evidence"),
+}
+
+
 class ManifestStamp(NamedTuple):
     name: str
     version: int
@@ -35,6 +43,9 @@ class Spending(NamedTuple):
 
     counters: Mapping[str, str]  # the total, before the call, of each counter that it charges
     approval: str | None = None  # the id of the approved hold that was found for it
+    approved_reason: str | None = None  # a digest of what the call was held for
+    # Only for an allow: each of those counters' `total` after the call, and when it `expires`.
+    charged: Sequence[JsonObject] = ()
 
 
 class CallEntry(NamedTuple):
@@ -55,6 +66,7 @@ class CallEntry(NamedTuple):
     follows: int | None
     response_policy: PolicyTriple | None
     signed_answers: tuple[JsonObject, ...]
+    extra: Mapping[str, Any] = {}  # optional keys, which are stored and shown as they are
 
     @classmethod
     def of(
@@ -64,6 +76,7 @@ class CallEntry(NamedTuple):
         judgement: Judgement,
         denial: Denial | None,
         spending: Spending | None,
+        extra: Mapping[str, Any],
     ) -> "CallEntry":
         """Build the entry from what the gate's stages returned."""
         settings, manifest = occasion.settings, occasion.settings.manifest
@@ -90,6 +103,7 @@ class CallEntry(NamedTuple):
             # The hook keeps it for the proxy, which then need not ask Sign again.
             response_policy=None if is_proxied else evidence.response_policy,
             signed_answers=evidence.signed_answers,
+            extra=extra,
         )
 
     def evidence(self) -> Evidence:
@@ -125,6 +139,7 @@ class CallEntry(NamedTuple):
             body["response_policy"] = self.response_policy
         if self.signed_answers:
             body["evidence"] = self.signed_answers
+        body.update(self.extra)
         return body
 
     @classmethod
@@ -136,7 +151,7 @@ class CallEntry(NamedTuple):
             denial = RecordedDenial(*(body[name] for name in RecordedDenial._fields))
         spending = None
         if "counters" in facts:
-            spending = Spending(facts["counters"], facts.get("approval"))
+            spending = Spending(**{name: facts[name] for name in Spending._fields if name in facts})
         return cls(
             authority=body["authority"],
             stage=Stage(body["stage"]),
@@ -155,6 +170,7 @@ class CallEntry(NamedTuple):
             follows=body.get("proxied", {}).get("follows"),
             response_policy=tuple(body.get("response_policy", ())) or None,
             signed_answers=tuple(body.get("evidence", ())),
+            extra={key: value for key, value in body.items() if key not in _TYPED_KEYS},
         )
 
 
@@ -166,5 +182,12 @@ def project_in(body: JsonObject) -> str | None:
 def _spending_as_json(spending: Spending | None) -> JsonObject:
     if spending is None:
         return {}
-    approval: JsonObject = {"approval": spending.approval} if spending.approval else {}
-    return approval | {"counters": spending.counters}
+    facts: JsonObject = {}
+    if spending.approval:
+        facts["approval"] = spending.approval
+    if spending.approved_reason:
+        facts["approved_reason"] = spending.approved_reason
+    facts["counters"] = spending.counters
+    if spending.charged:
+        facts["charged"] = spending.charged
+    return facts

@@ -1,16 +1,26 @@
 """The entries: a chain in which each one's hash covers it and the one before."""
 
+import collections
+import contextlib
+import functools
 import hashlib
+import itertools
 import json
 import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sigil_hook_cli.formats.strict_json import JsonObject
+from sigil_hook_cli.ledger import packing, schema
 
 ALLOWED, DENIED, PENDING = "ALLOWED", "DENIED", "PENDING"
 EVENT = "EVENT"  # something that the operator did: an approval, a prune, a reset
+BEFORE_ALL, AFTER_ALL = -(2**63), 2**63 - 1
 _MAX_LABEL = 512
+_BATCH_ENTRIES, _BATCH_BYTES = 1024, 2_000_000
+
+# Not orjson, which refuses what a call may hold: long integers, and paths that are not UTF-8.
+dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Entry(NamedTuple):
@@ -19,17 +29,31 @@ class Entry(NamedTuple):
     session: str | None
     tool: str | None
     verdict: str
-    body: str  # JSON
+    body: str  # JSON: the whole entry, or its own part if it has a shared one
     previous: str
     hash: str = ""
+    shared: str | None = None  # JSON; see packing.py. Events and entries of format 1 have none
 
     def compute_hash(self) -> str:
-        text = f"{self.previous}\n{json.dumps(self[:5])}\n{self.body}"
-        return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+        columns = self[:5] if self.shared is None else (*self[:5], _shared_digest(self.shared))
+        return digest(f"{self.previous}\n{json.dumps(columns)}\n{self.body}")
+
+    def is_intact(self) -> bool:
+        try:
+            return self.compute_hash() == self.hash
+        except (TypeError, AttributeError):  # a column was given a value of another type
+            return False
 
     def details(self) -> JsonObject:
+        if self.shared is not None:
+            columns = self.session, self.tool
+            return packing.join(json.loads(self.shared), json.loads(self.body), columns)
         details: JsonObject = json.loads(self.body)
         return details
+
+    def outline(self) -> str:
+        """Return JSON text that has the entry's keys and settings, to search without parsing."""
+        return str(self.shared or self.body)
 
 
 class Filter(NamedTuple):
@@ -38,6 +62,8 @@ class Filter(NamedTuple):
     verdict: str | None = None
     since: float | None = None
     after_seq: int = 0
+    through_seq: int = AFTER_ALL
+    containing: str | None = None  # text in the stored body, such as an id
 
 
 def head(connection: sqlite3.Connection) -> tuple[int, str]:
@@ -58,11 +84,37 @@ def append(
 ) -> Entry:
     seq, previous = head(connection)
     labels = label(session), label(tool)
-    entry = Entry(seq + 1, float(time), *labels, verdict, dump(details), previous)
-    entry = entry._replace(hash=entry.compute_hash())
-    connection.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
-    connection.execute("UPDATE head SET seq = ?, hash = ?", (entry.seq, entry.hash))
-    return entry
+    if "event" in details:
+        body, shared, shared_id = dump(details), None, None
+    else:
+        common, own = packing.split(details, labels)
+        body, shared = dump(own), dump(common)
+        shared_id = _store_shared(connection, shared)
+    columns = (seq + 1, float(time), *labels, verdict, body, previous)
+    link = Entry(*columns, shared=shared).compute_hash()
+    query = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    connection.execute(query, (*columns, link, shared_id))
+    connection.execute("UPDATE head SET seq = ?, hash = ?", (seq + 1, link))
+    return Entry(*columns, link, shared)
+
+
+def _store_shared(connection: sqlite3.Connection, text: str) -> int:
+    """Return the id of a shared part's row. It comes from the text, to spare an index."""
+    shared_id = int(_shared_digest(text)[:7], 16)
+    query = "SELECT text = ? FROM shared WHERE id = ?"
+    while row := connection.execute(query, (text, shared_id)).fetchone():
+        if row[0]:
+            return shared_id
+        shared_id += 1
+    connection.execute("INSERT INTO shared VALUES (?, ?)", (shared_id, text))
+    return shared_id
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+_shared_digest = functools.lru_cache(maxsize=64)(digest)
 
 
 def label(text: str | None) -> str | None:
@@ -70,36 +122,92 @@ def label(text: str | None) -> str | None:
     return text and text[:_MAX_LABEL].encode(errors="replace").decode()
 
 
+@contextlib.contextmanager
+def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
+    """Let several queries see one state. The journal grows meanwhile, so never wait in one."""
+    connection.execute("SAVEPOINT snapshot")
+    try:
+        yield
+    finally:
+        if connection.in_transaction:  # some errors end it
+            connection.execute("RELEASE snapshot")
+
+
 def get(connection: sqlite3.Connection, seq: int) -> Entry | None:
-    row = connection.execute("SELECT * FROM entries WHERE seq = ?", (seq,)).fetchone()
-    return Entry(*row) if row else None
+    return next(select(connection, Filter(after_seq=seq - 1, through_seq=seq)), None)
 
 
 def select(
-    connection: sqlite3.Connection, wanted: Filter, last: int | None = None
+    connection: sqlite3.Connection,
+    wanted: Filter,
+    last: int | None = None,
+    *,
+    newest_first: bool = False,
 ) -> Iterator[Entry]:
-    """Yield the entries that match, oldest first; with `last`, only that many of the newest."""
-    equal = {name: getattr(wanted, name) for name in ("session", "tool", "verdict")}
-    names = [name for name, value in equal.items() if value is not None]
-    index = f"INDEXED BY by_{names[0]}" if names else "NOT INDEXED"
-    tests = ["seq > :after_seq", *(f"{name} = :{name}" for name in names)]
-    values = wanted._asdict()
+    """Yield the entries that match, oldest first; with `last`, only that many of the newest.
+
+    They are read in batches, with no transaction open in between, so the caller may be slow.
+    """
+    if last is not None:
+        through = min(wanted.through_seq, head(connection)[0])
+        wanted = wanted._replace(through_seq=through)
+        newest = itertools.islice(select(connection, wanted, newest_first=True), last)
+        oldest = collections.deque(newest, maxlen=1)
+        wanted = wanted._replace(after_seq=oldest[0].seq - 1 if oldest else through)
+    elif wanted.since is not None:
+        before = _last_before(connection, wanted.since)
+        wanted = wanted._replace(after_seq=max(wanted.after_seq, before))
+    size = 2  # many callers want only the first
+    while batch := _read_batch(connection, wanted, size, newest_first):
+        yield from batch
+        if newest_first:
+            wanted = wanted._replace(through_seq=batch[-1].seq - 1)
+        else:
+            wanted = wanted._replace(after_seq=batch[-1].seq)
+        size = min(size * 8, _BATCH_ENTRIES)
+
+
+def _last_before(connection: sqlite3.Connection, since: float) -> int:
+    """Return the number before that of the first entry whose clock is at `since` or later."""
+    with snapshot(connection):
+        for table in schema.entry_tables(connection):
+            query = f"SELECT min(seq) FROM {table.name} {table.by('time')} WHERE time >= ?"
+            if (first := connection.execute(query, (since,)).fetchone()[0]) is not None:
+                return int(first) - 1
+    return AFTER_ALL
+
+
+def _read_batch(
+    connection: sqlite3.Connection, wanted: Filter, size: int, newest_first: bool
+) -> list[Entry]:
+    batch: list[Entry] = []
+    room = _BATCH_BYTES
+    with snapshot(connection):
+        tables = schema.entry_tables(connection)
+        for table in reversed(tables) if newest_first else tables:
+            query = _query(table, wanted) + (" DESC" if newest_first else "")
+            with contextlib.closing(connection.execute(query, wanted._asdict())) as rows:
+                for entry in map(Entry._make, rows):
+                    batch.append(entry)
+                    room -= len(entry.body)
+                    if len(batch) == size or room < 0:
+                        return batch
+    return batch
+
+
+def _query(table: schema.EntryTable, wanted: Filter) -> str:
+    names = [name for name in ("session", "verdict", "tool") if getattr(wanted, name) is not None]
+    tests = ["seq > :after_seq", "seq <= :through_seq", *(f"{name} = :{name}" for name in names)]
+    if wanted.verdict == ALLOWED:  # nearly all are, so that index leaves them out
+        names.remove("verdict")
+    elif wanted.verdict is not None:
+        tests.append(f"verdict != '{ALLOWED}'")
     if wanted.since is not None:
         tests.append("time >= :since")
-        query = "SELECT min(seq) FROM entries INDEXED BY by_time WHERE time >= :since"
-        [first] = connection.execute(query, values).fetchone()
-        values["after_seq"] = max(wanted.after_seq, first - 1 if first else head(connection)[0])
-    where = f"FROM entries {index} WHERE {' AND '.join(tests)}"
-    if last is not None:
-        query = f"SELECT min(seq) FROM (SELECT seq {where} ORDER BY seq DESC LIMIT {last:d})"
-        [first] = connection.execute(query, values).fetchone()
-        if first is None:
-            return
-        values["after_seq"] = first - 1
-    for row in connection.execute(f"SELECT * {where} ORDER BY seq", values):
-        yield Entry(*row)
-
-
-def dump(details: JsonObject) -> str:
-    # Not orjson, which refuses what a call may hold: long integers, and paths that are not UTF-8.
-    return json.dumps(details, separators=(",", ":"))
+    if wanted.containing is not None:
+        tests.append("instr(body, :containing)")
+    return (
+        f"SELECT seq, time, session, tool, verdict, body, previous, hash, {table.shared_text} "
+        f"FROM {table.name} {table.by(names[0]) if names else 'NOT INDEXED'} "
+        f"WHERE {' AND '.join(tests)} ORDER BY seq"
+    )

@@ -1,10 +1,13 @@
 """Hands a call that the hook allowed on to the MCP proxy, so it is counted and held only once."""
 
-import json
+import itertools
+import sqlite3
 from typing import NamedTuple
 
 from sigil_hook_cli.calls.model import Call
-from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.core.install_key import install_key
+from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.ledger import binding, chain
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
 from sigil_hook_cli.ledger.store import ledger_in
 from sigil_hook_cli.ruling import Ruling
@@ -12,17 +15,7 @@ from sigil_hook_cli.stages import Occasion
 
 # Long enough for the host's own prompt, and short enough that Sign's response policy still lives.
 WINDOW_SECONDS = 240
-_UNCLAIMED = f"""
-SELECT seq, body FROM (
-    SELECT * FROM entries INDEXED BY by_tool
-    WHERE tool = :tool AND verdict = '{chain.ALLOWED}' ORDER BY seq DESC LIMIT 256
-)
-WHERE time BETWEEN :now - {WINDOW_SECONDS} AND :now
-    AND instr(body, :digest) AND NOT instr(body, '"proxied":{{"follows"')
-    AND json_extract(body, '$.call.binding_digest') = :digest
-    AND json_extract(body, '$.authority') = :authority
-    AND NOT EXISTS (SELECT 1 FROM counters WHERE name = 'claimed:' || seq)
-"""
+_MAX_CANDIDATES = 256
 
 
 class Earlier(NamedTuple):
@@ -31,6 +24,7 @@ class Earlier(NamedTuple):
     seq: int
     entry: CallEntry
     call: Call  # the entry's
+    state_dir: str
 
     def discounted(self, ruling: Ruling) -> Ruling:
         """Return the ruling less the approval and charges that the hook already spent on the call.
@@ -39,21 +33,41 @@ class Earlier(NamedTuple):
         """
         spent = self.entry.spending or Spending({})
         charges = tuple(each for each in ruling.charges if each.counter not in spent.counters)
-        return ruling._replace(hold=None if spent.approval else ruling.hold, charges=charges)
+        is_approved = ruling.hold and self._was_approved(ruling.hold, spent)
+        return ruling._replace(hold=None if is_approved else ruling.hold, charges=charges)
+
+    def _was_approved(self, hold: Denial, spent: Spending) -> bool:
+        return spent.approved_reason == binding.reason_digest(install_key(self.state_dir), hold)
 
 
 def claim(call: Call, occasion: Occasion) -> Earlier | None:
     """Find the hook's recent allow of this very call, and mark it so that it is used only once."""
+    state_dir, expires = occasion.settings.state_dir, occasion.clock + WINDOW_SECONDS
+    with ledger_in(state_dir).writing() as connection:
+        for earlier in _not_followed(connection, call, occasion):
+            # The mark stands in until the proxy's own entry is in the chain.
+            query = "INSERT OR IGNORE INTO counters VALUES (?, '1', ?)"
+            if connection.execute(query, (f"claimed:{earlier.seq}", expires)).rowcount:
+                return earlier
+    return None
+
+
+def _not_followed(connection: sqlite3.Connection, call: Call, occasion: Occasion) -> list[Earlier]:
+    """Return the hook's recent allows of a call that no proxy's entry follows, newest first."""
     settings, now = occasion.settings, occasion.clock
-    values = {"tool": call.tool, "digest": call.binding_digest, "now": now}
-    with ledger_in(settings.state_dir).writing() as connection:
-        found = connection.execute(_UNCLAIMED, values | {"authority": settings.authority})
-        if (row := found.fetchone()) is None:
-            return None
-        found.close()
-        seq, body = row
-        mark = (f"claimed:{seq}", now + WINDOW_SECONDS)
-        connection.execute("INSERT INTO counters VALUES (?, '1', ?)", mark)
-    entry = CallEntry.from_json(json.loads(body))
-    assert entry.call  # the query matched its digest
-    return Earlier(seq, entry, entry.call)
+    recent = chain.Filter(
+        tool=call.tool, since=now - WINDOW_SECONDS, containing=call.binding_digest
+    )
+    rows = chain.select(connection, recent, newest_first=True)
+    found, followed = [], set()
+    for row in filter(chain.Entry.is_intact, itertools.islice(rows, _MAX_CANDIDATES)):
+        if row.verdict not in (chain.ALLOWED, chain.DENIED, chain.PENDING):
+            continue
+        entry = CallEntry.from_json(row.details())
+        followed.add(entry.follows)
+        if row.verdict != chain.ALLOWED or entry.is_proxied or row.seq in followed:
+            continue
+        is_current = row.time <= now and entry.authority == settings.authority
+        if is_current and entry.call and entry.call.binding_digest == call.binding_digest:
+            found.append(Earlier(row.seq, entry, entry.call, settings.state_dir))
+    return found

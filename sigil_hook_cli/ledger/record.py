@@ -2,36 +2,55 @@
 
 import sqlite3
 import time
+from typing import NamedTuple
 
 from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.install_key import install_key
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.ledger import chain, holds
-from sigil_hook_cli.ledger.binding import approval_binding
+from sigil_hook_cli.ledger import binding, chain, holds, reserve, warrants
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
+from sigil_hook_cli.ledger.hold import APPROVED, Hold
 from sigil_hook_cli.ledger.settle import settle
 from sigil_hook_cli.ledger.store import ledger_in
 from sigil_hook_cli.stages import Judgement, Occasion, Submission
+
+_ENTRIES_BETWEEN_RESERVES = 64
+
+
+class Settlement(NamedTuple):
+    """What a call comes to, before anything is written."""
+
+    outcome: Permit | Waiver | Denial
+    spending: Spending | None = None  # None if the call was denied before it could be settled
+    hold: Hold | None = None  # the open one for this call
 
 
 def record(
     occasion: Occasion, submission: Submission, judgement: Judgement
 ) -> Permit | Waiver | Denial:
     """Settle a judgement, commit its entry, and return the outcome. Raise if that fails."""
-    deadline, now = occasion.invocation.deadline, occasion.clock
-    outcome, spending = judgement.ruling.answer, None
-    with ledger_in(occasion.settings.state_dir).writing(deadline) as connection:
-        if not isinstance(outcome, Denial) and time.monotonic() > deadline:
-            outcome = Denial(Code.HOOK_TIMEOUT, "The hook did not decide in time.")
+    ledger, now = ledger_in(occasion.settings.state_dir), occasion.clock
+    extra: JsonObject = {}
+    with ledger.writing(occasion.invocation.deadline) as connection:
+        outcome, spending, hold = _settle(connection, occasion, submission, judgement)
         if not isinstance(outcome, Denial):
-            outcome, spending = _spend(connection, submission, judgement, now)
+            assert spending
+            _spend(connection, spending)
+        elif outcome is judgement.ruling.hold:
+            if hold is None:
+                key = install_key(occasion.settings.state_dir)
+                hold = holds.create(connection, key, submission, outcome, now)
+                extra["hold"] = hold.terms()._asdict()
+            outcome = Denial(outcome.code, outcome.message, rule=outcome.rule, hold_id=hold.id)
         if warrant := judgement.ruling.evidence.warrant:
-            query = "INSERT OR IGNORE INTO warrants VALUES (?, ?)"
-            connection.execute(query, (warrant.hash, warrant.source))
+            warrants.keep(connection, warrant)
         denial = outcome if isinstance(outcome, Denial) else None
-        body = CallEntry.of(occasion, submission, judgement, denial, spending).as_json()
+        body = CallEntry.of(occasion, submission, judgement, denial, spending, extra).as_json()
         session, tool = submission.session, submission.tool
-        chain.append(connection, now, verdict_of(outcome), body, session=session, tool=tool)
+        entry = chain.append(connection, now, verdict_of(outcome), body, session=session, tool=tool)
+    if entry.seq % _ENTRIES_BETWEEN_RESERVES == 1:
+        reserve.keep(ledger.path)
     return outcome
 
 
@@ -41,50 +60,45 @@ def verdict_of(outcome: Permit | Waiver | Denial) -> str:
     return chain.PENDING if outcome.code == Code.HOLD_REQUIRED else chain.DENIED
 
 
-def _spend(
-    connection: sqlite3.Connection, submission: Submission, judgement: Judgement, now: float
-) -> tuple[Permit | Waiver | Denial, Spending]:
-    """Use up the approval and make the charges that a ruling needs, or else open its hold."""
-    ruling = judgement.ruling
-    assert submission.use and submission.call and submission.paths  # as it was not refused
-    hold, binding = None, ""
+def _settle(
+    connection: sqlite3.Connection, occasion: Occasion, submission: Submission, judgement: Judgement
+) -> Settlement:
+    """Work out whether the call has the approval and the allowances that its ruling needs."""
+    ruling, hold = judgement.ruling, None
+    if isinstance(ruling.answer, Denial):
+        return Settlement(ruling.answer)
+    spending = Spending({each.counter: _total(connection, each.counter) for each in ruling.charges})
     if ruling.hold:
-        cwd = submission.paths.cwd
-        binding = approval_binding(submission.use, submission.call, cwd, ruling.hold)
-        hold = holds.open_for(connection, binding, now)
-    spending = Spending(
-        counters={each.counter: _total(connection, each.counter) for each in ruling.charges},
-        approval=hold.id if hold and hold.state == holds.APPROVED else None,
-    )
+        key = install_key(occasion.settings.state_dir)
+        hold = holds.open_for(connection, key, occasion, submission, judgement)
+        if hold and hold.state == APPROVED:
+            spending = Spending(spending.counters, hold.id, binding.reason_digest(key, ruling.hold))
+    if time.monotonic() > occasion.invocation.deadline:
+        return Settlement(Denial(Code.HOOK_TIMEOUT, "The hook did not decide in time."))
     try:
         after = settle(ruling, spending.counters, spending.approval is not None)
     except Denial as denial:
-        if denial is not ruling.hold:
-            return denial, spending
-        hold = hold or holds.create(connection, binding, _shown(submission, denial), now)
-        return Denial(denial.code, denial.message, rule=denial.rule, hold_id=hold.id), spending
-    for charge in ruling.charges:
-        row = (charge.counter, after[charge.counter], charge.expires)
-        connection.execute("INSERT OR REPLACE INTO counters VALUES (?, ?, ?)", row)
-    if hold:
-        holds.spend(connection, hold.id)
-    return ruling.answer, spending
+        return Settlement(denial, spending, hold)
+    if ruling.charges:
+        expiries = {charge.counter: charge.expires for charge in ruling.charges}
+        charged = [{"total": after[name], "expires": expiries[name]} for name in spending.counters]
+        spending = spending._replace(charged=charged)
+    return Settlement(ruling.answer, spending, hold)
+
+
+def _spend(connection: sqlite3.Connection, spending: Spending) -> None:
+    """Make an allowed call's charges, and use up its approval."""
+    for name, counter in zip(spending.counters, spending.charged, strict=True):
+        row = (name, counter["total"], counter["expires"])
+        connection.execute(
+            "INSERT INTO counters VALUES (?, ?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET total = excluded.total, expires = excluded.expires",
+            row,
+        )
+    if spending.approval:
+        holds.spend(connection, spending.approval)
 
 
 def _total(connection: sqlite3.Connection, counter: str) -> str:
     row = connection.execute("SELECT total FROM counters WHERE name = ?", (counter,)).fetchone()
     return str(row[0]) if row else "0"
-
-
-def _shown(submission: Submission, denial: Denial) -> JsonObject:
-    """Return what the operator is shown of a held call."""
-    assert submission.call and submission.paths  # only a call that was projected can be held
-    return {
-        "tool": submission.call.tool,
-        "session": submission.session,
-        "cwd": submission.paths.cwd,
-        "call": [part.projection | part.intent for part in submission.call.parts],
-        "code": denial.code,
-        "message": denial.message,
-        "rule": denial.rule,
-    }

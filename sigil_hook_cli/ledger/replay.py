@@ -4,13 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sigil_hook_cli import stages
+from sigil_hook_cli import __version__, stages
 from sigil_hook_cli.calls.manifest import load_manifest
-from sigil_hook_cli.calls.model import Call
 from sigil_hook_cli.core.codes import Code
-from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver, as_denial
-from sigil_hook_cli.facts.paths import Resolver
-from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.core.verdicts import Denial, as_denial
+from sigil_hook_cli.ledger import chain, warrants
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
 from sigil_hook_cli.ledger.chain import Entry, Filter
 from sigil_hook_cli.ledger.record import verdict_of
@@ -19,9 +17,9 @@ from sigil_hook_cli.local import authority as local
 from sigil_hook_cli.ruling import Ruling
 from sigil_hook_cli.stages import Stage
 from sigil_hook_cli.warrant.model import Warrant
-from sigil_hook_cli.warrant.parse import parse_warrant
 
 _ACCIDENTS = (Code.HOOK_INTERNAL, Code.HOOK_TIMEOUT)
+_GUARD_CODES = "SIGIL_GUARD_"
 
 
 class Verdict(NamedTuple):
@@ -33,6 +31,13 @@ class Replayed(NamedTuple):
     entry: Entry
     then: Verdict
     now: Verdict | None  # None if it was skipped: an input error or an outage
+    rule: str | None = None
+    changed_since: str | None = None  # the entry's program, if that makes the difference
+
+
+class _Decided(NamedTuple):
+    verdict: Verdict
+    stage: Stage
     rule: str | None = None
 
 
@@ -46,7 +51,8 @@ class Replay:
         self._totals: dict[str, str] = {}
 
     def run(self, wanted: Filter) -> Iterator[Replayed]:
-        for row in chain.select(self._connection, wanted):
+        newest, _ = chain.head(self._connection)
+        for row in chain.select(self._connection, wanted._replace(through_seq=newest)):
             if row.verdict not in (chain.ALLOWED, chain.DENIED, chain.PENDING):
                 continue
             entry = CallEntry.from_json(row.details())
@@ -54,38 +60,48 @@ class Replay:
             if not (entry.call and entry.paths and _was_ruled_on(entry)):
                 yield Replayed(row, then, None)
                 continue
-            try:
-                outcome = self._decide(entry, entry.call, entry.paths, row.time)
-            except Exception as error:
-                outcome = as_denial(error)
-            if isinstance(outcome, Denial):
-                now = Verdict(verdict_of(outcome), outcome.code)
-                yield Replayed(row, then, now, outcome.rule or outcome.message)
-            else:
-                yield Replayed(row, then, Verdict(chain.ALLOWED, None))
+            again = self._decide(entry, row.time, self._trial)
+            if again.verdict == then:
+                yield Replayed(row, then, then)
+            elif chain.get(self._connection, row.seq):  # else it was just pruned, Warrant and all
+                # A trial Warrant is not to blame for what the recorded one now gives too.
+                plain = self._decide(entry, row.time, None) if self._trial else again
+                is_ours = plain.verdict == again.verdict and _guard_changed(row, entry, plain)
+                since = entry.program if is_ours else None
+                yield Replayed(row, then, again.verdict, again.rule, since)
 
-    def _decide(
-        self, entry: CallEntry, call: Call, paths: Resolver, clock: float
-    ) -> Permit | Waiver | Denial:
-        ruling = stages.judge(
-            call, paths, entry.guard, lambda _: self._ask_authority(entry, call, paths, clock)
-        ).ruling
-        totals, approval = entry.spending or Spending({})
-        if self._trial:  # another Warrant admits other calls, so its counters run their own course
+    def _decide(self, entry: CallEntry, clock: float, trial: Warrant | None) -> _Decided:
+        assert entry.call and entry.paths
+        stage = Stage.INPUT
+        try:
+            ruling, stage, _ = stages.judge(
+                entry.call, entry.paths, entry.guard, lambda _: self._ask(entry, clock, trial)
+            )
+            self._settle(ruling, entry.spending or Spending({}), is_trial=trial is not None)
+        except Exception as error:
+            denial = as_denial(error)
+            verdict = Verdict(verdict_of(denial), denial.code)
+            return _Decided(verdict, stage, denial.rule or denial.message)
+        return _Decided(Verdict(chain.ALLOWED, None), stage)
+
+    def _settle(self, ruling: Ruling, spending: Spending, *, is_trial: bool) -> None:
+        totals, is_approved = spending.counters, spending.approval is not None
+        if is_trial:  # another Warrant admits other calls, so its counters run their own course
             for charge in ruling.charges:
                 self._totals.setdefault(charge.counter, totals.get(charge.counter, "0"))
             totals = {charge.counter: self._totals[charge.counter] for charge in ruling.charges}
-            self._totals |= settle(ruling, totals, approval is not None)
+            self._totals |= settle(ruling, totals, is_approved)
         else:
-            settle(ruling, totals, approval is not None)
-        return ruling.answer
+            settle(ruling, totals, is_approved)
 
-    def _ask_authority(self, entry: CallEntry, call: Call, paths: Resolver, clock: float) -> Ruling:
+    def _ask(self, entry: CallEntry, clock: float, trial: Warrant | None) -> Ruling:
+        call, paths = entry.call, entry.paths
+        assert call and paths
         manifest = load_manifest(entry.manifest.name)
         # Of a manifest, a recorded call's intents and requests depend only on its name and version.
         manifest = manifest._replace(version=entry.manifest.version)
-        if self._trial or entry.authority == "local":
-            warrant = self._trial or self._recorded_warrant(str(entry.policy_hash))
+        if trial or entry.authority == "local":
+            warrant = trial or self._recorded_warrant(str(entry.policy_hash))
             return local.decide_by(warrant, call, manifest, paths, clock)
         from sigil_hook_cli.sign.recorded import decide_again  # cryptography is slow to import
 
@@ -94,13 +110,25 @@ class Replay:
 
     def _recorded_warrant(self, policy_hash: str) -> Warrant:
         if policy_hash not in self._warrants:
-            query = "SELECT source FROM warrants WHERE hash = ?"
-            row = self._connection.execute(query, (policy_hash,)).fetchone()
-            warrant = parse_warrant(row[0]) if row else None
-            if warrant is None or warrant.hash != policy_hash:
+            warrant = warrants.stored(self._connection, policy_hash)
+            if warrant is None:
                 raise Denial(Code.WARRANTY_INVALID, "The recorded Warrant was lost or changed.")
             self._warrants[policy_hash] = warrant
         return self._warrants[policy_hash]
+
+
+def _guard_changed(row: Entry, entry: CallEntry, now: _Decided) -> bool:
+    """Tell whether a difference is only that another version's guard judged the call.
+
+    What a Warrant or Sign's signature means does not depend on the version.
+    """
+    # An entry with no shared part is of format 1, which this program never writes.
+    is_another_program = entry.program != __version__ or row.shared is None
+    is_sound = row.is_intact() and (row.verdict == chain.ALLOWED) == (entry.denial is None)
+    got_past_authority = entry.stage in (Stage.GUARD, Stage.LEDGER) and now.stage == Stage.LEDGER
+    codes = (entry.denial.code if entry.denial else "", now.verdict.code or "")
+    is_the_guards = any(code.startswith(_GUARD_CODES) for code in codes)
+    return is_another_program and is_sound and got_past_authority and is_the_guards
 
 
 def _was_ruled_on(entry: CallEntry) -> bool:

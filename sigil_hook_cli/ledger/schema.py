@@ -1,37 +1,45 @@
 """The ledger's file: its tables, and how one comes to exist."""
 
 import contextlib
+import errno
 import fcntl
 import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sigil_hook_cli.core.locations import LEDGER_FILES
 
 FILE_NAME = LEDGER_FILES[0]
-VERSION = 1
+VERSION = 2
+OLD_ENTRIES = "entries_1"
 GENESIS = "0" * 64
 _SIDE_FILES = ("-wal", "-shm")
 
+# What format 2 adds to a file of format 1, whose entries stay in a table of their own.
+ENTRY_TABLES = (
+    """CREATE TABLE entries (
+        seq INTEGER PRIMARY KEY,
+        time REAL NOT NULL,
+        session TEXT,
+        tool TEXT,
+        verdict TEXT NOT NULL,
+        body TEXT NOT NULL,
+        previous TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        shared INTEGER
+    )""",
+    "CREATE TABLE shared (id INTEGER PRIMARY KEY, text TEXT NOT NULL)",
+    "CREATE INDEX entries_by_session ON entries (session)",
+    "CREATE INDEX entries_by_tool ON entries (tool)",
+    "CREATE INDEX entries_by_verdict ON entries (verdict) WHERE verdict != 'ALLOWED'",
+    "CREATE INDEX entries_by_time ON entries (time)",
+)
 _TABLES = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 BEGIN;
-CREATE TABLE entries (
-    seq INTEGER PRIMARY KEY,
-    time REAL NOT NULL,
-    session TEXT,
-    tool TEXT,
-    verdict TEXT NOT NULL,
-    body TEXT NOT NULL,
-    previous TEXT NOT NULL,
-    hash TEXT NOT NULL
-);
--- Each index also holds the filters after it, so that no search has to read the bodies.
-CREATE INDEX by_session ON entries (session, seq, tool, verdict, time);
-CREATE INDEX by_tool ON entries (tool, seq, verdict, time);
-CREATE INDEX by_verdict ON entries (verdict, seq, time);
-CREATE INDEX by_time ON entries (time);
+{";".join(ENTRY_TABLES)};
 CREATE TABLE head (seq INTEGER NOT NULL, hash TEXT NOT NULL, synced REAL NOT NULL);
 INSERT INTO head VALUES (0, '{GENESIS}', 0);
 CREATE TABLE warrants (hash TEXT PRIMARY KEY, source BLOB NOT NULL);
@@ -47,8 +55,37 @@ CREATE TABLE holds (
 CREATE INDEX by_binding ON holds (binding);
 PRAGMA user_version = {VERSION};
 COMMIT;
-PRAGMA journal_mode = WAL;
 """
+
+
+class EntryTable(NamedTuple):
+    """A table of entries, and how to query it."""
+
+    name: str
+    index_prefix: str
+    shared_text: str  # SQL for an entry's shared part
+
+    def by(self, column: str) -> str:
+        return f"INDEXED BY {self.index_prefix}{column}"
+
+
+_CURRENT = EntryTable(
+    "entries", "entries_by_", "(SELECT text FROM shared WHERE id = entries.shared)"
+)
+
+
+def entry_tables(connection: sqlite3.Connection) -> list[EntryTable]:
+    """Return the tables that hold entries, oldest first. Reading does not upgrade a file."""
+    if version(connection) == 1:
+        return [EntryTable("entries", "by_", "NULL")]
+    query = "SELECT 1 FROM sqlite_master WHERE name = ?"
+    if connection.execute(query, (OLD_ENTRIES,)).fetchone():
+        return [EntryTable(OLD_ENTRIES, "by_", "NULL"), _CURRENT]
+    return [_CURRENT]
+
+
+def version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def create(path: str) -> None:
@@ -62,6 +99,8 @@ def create(path: str) -> None:
         os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600))
         with contextlib.closing(sqlite3.connect(draft)) as connection:
             connection.executescript(_TABLES)
+            if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
+                raise OSError(errno.ENOLCK, "SQLite offers no WAL mode there")
         os.rename(draft, path)
 
 

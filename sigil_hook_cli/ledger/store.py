@@ -1,7 +1,6 @@
-"""The open ledger: transactions, syncing, and what to say when the file cannot be used."""
+"""The open ledger: its connections, transactions and syncing."""
 
 import contextlib
-import errno
 import os
 import sqlite3
 import threading
@@ -10,31 +9,12 @@ from collections.abc import Iterator
 
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
-from sigil_hook_cli.ledger import schema
+from sigil_hook_cli.ledger import causes, schema
 
 MAX_UNSYNCED_SECONDS = 60
 MAX_WAIT_SECONDS = 5.0
 _TIME_TO_ANSWER_SECONDS = 0.3
-
-_FULL = "its disk is full. Free some space"
-_READ_ONLY = "it or its folder is read-only. Make it writable, or set state_dir"
-_LOCKED = "another program keeps it locked. Close that program"
-_CORRUPT = "it is corrupt. Run `sigil-hook log reset` in a terminal to set it aside"
-_CAUSES = {
-    sqlite3.SQLITE_FULL: _FULL,
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Make it and its folder writable",
-    sqlite3.SQLITE_IOERR: "its disk is full or failing. Free some space, or set state_dir",
-    sqlite3.SQLITE_BUSY: _LOCKED,
-    sqlite3.SQLITE_LOCKED: _LOCKED,
-    sqlite3.SQLITE_PROTOCOL: _LOCKED,
-}
-_SYSTEM_CAUSES = {
-    errno.ENOSPC: _FULL,
-    errno.EDQUOT: _FULL,
-    errno.EACCES: _READ_ONLY,
-    errno.EROFS: _READ_ONLY,
-}
+_KEPT_JOURNAL_BYTES = 8_000_000  # twice what it takes between two checkpoints
 
 
 class Ledger:
@@ -45,36 +25,38 @@ class Ledger:
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self._stamp: tuple[int, ...] | None = None
+        self._wait_ms: int | None = None
 
     @contextlib.contextmanager
     def writing(self, deadline: float = float("inf")) -> Iterator[sqlite3.Connection]:
         """Open a transaction, on a file that reached the disk within the last minute."""
         give_up = min(time.monotonic() + MAX_WAIT_SECONDS, deadline - _TIME_TO_ANSWER_SECONDS)
         if not self._lock.acquire(timeout=max(give_up - time.monotonic(), 0)):
-            raise self._unavailable(_LOCKED)
+            raise self._unavailable(causes.LOCKED)
         try:
-            with self._explaining():
-                connection = self._open()
-                wait_ms = max(int((give_up - time.monotonic()) * 1000), 0)
-                connection.execute(f"PRAGMA busy_timeout = {wait_ms // 100 * 100}")
-                _sync_if_stale(connection)
-                connection.execute("BEGIN IMMEDIATE")
-                yield connection
-                connection.execute("COMMIT")
-                self._stamp = self._read_stamp()
-        except BaseException:
+            connection = self._open(give_up)
+            _sync_if_stale(connection)
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
+            self._stamp = self._read_stamp()
+        except BaseException as error:
             self._close()  # rolls back, and the next call starts afresh
+            self._explain(error)
             raise
         finally:
             self._lock.release()
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """Open a snapshot on a connection of its own, which holds up no writer."""
-        with self._explaining(), contextlib.closing(self._connect()) as connection:
-            connection.text_factory = lambda raw: raw.decode(errors="surrogateescape")
-            connection.execute("BEGIN")
-            yield connection
+        """Open a connection of its own. It keeps no transaction open, so its user may be slow."""
+        try:
+            with contextlib.closing(self._connect()) as connection:
+                connection.text_factory = lambda raw: raw.decode(errors="surrogateescape")
+                yield connection
+        except Exception as error:
+            self._explain(error)
+            raise
 
     def exists(self) -> bool:
         return os.path.exists(self.path)
@@ -83,13 +65,23 @@ class Ledger:
         with self._lock:
             self._close()
 
-    def _open(self) -> sqlite3.Connection:
+    def _open(self, give_up: float) -> sqlite3.Connection:
         # An open connection would go on writing to a file that was deleted or overwritten.
         if self._connection is None or self._read_stamp() != self._stamp:
             self._close()
             if not self.exists():
                 schema.create(self.path)
-            self._connection = self._connect()
+            self._connection, self._wait_ms = self._connect(), None
+        is_new = self._wait_ms is None
+        # Rounded, so that it seldom has to be set again.
+        wait_ms = max(int((give_up - time.monotonic()) * 10), 0) * 100
+        if wait_ms != self._wait_ms:
+            self._connection.execute(f"PRAGMA busy_timeout = {wait_ms}")
+            self._wait_ms = wait_ms
+        if is_new and schema.version(self._connection) < schema.VERSION:
+            from sigil_hook_cli.ledger.upgrade import upgrade  # needed once
+
+            upgrade(self._connection, self.path)
         return self._connection
 
     def _connect(self) -> sqlite3.Connection:
@@ -97,13 +89,15 @@ class Ledger:
             self.path, timeout=MAX_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
-            [version] = connection.execute("PRAGMA user_version").fetchone()
+            version = schema.version(connection)
             if version > schema.VERSION:
                 raise self._unavailable("a newer sigil-hook wrote it. Upgrade this one")
-            if version != schema.VERSION:
-                raise self._unavailable(_CORRUPT)
+            if version < 1:
+                raise self._unavailable(causes.CORRUPT)
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache
+            connection.execute("PRAGMA secure_delete = ON")  # or pruned text could stay behind
+            connection.execute(f"PRAGMA journal_size_limit = {_KEPT_JOURNAL_BYTES}")
         except BaseException:
             connection.close()
             raise
@@ -121,18 +115,10 @@ class Ledger:
             return None
         return status.st_ino, status.st_size, status.st_ctime_ns
 
-    @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            raise self._unavailable(_CAUSES.get(code, _CORRUPT)) from error
-        except BrokenPipeError:  # whoever reads a command's output has gone; the ledger is fine
-            raise
-        except OSError as error:
-            other = f"{error.strerror}. Fix that, or set state_dir"
-            raise self._unavailable(_SYSTEM_CAUSES.get(error.errno or 0, other)) from error
+    def _explain(self, error: BaseException) -> None:
+        """Raise a denial that names the cause, if the error is the file's."""
+        if cause := causes.of(error, os.path.dirname(self.path)):
+            raise self._unavailable(cause) from error
 
     def _unavailable(self, cause: str) -> Denial:
         return Denial(Code.LEDGER_UNAVAILABLE, f"The ledger {self.path} cannot be used: {cause}.")

@@ -3,8 +3,6 @@ import random
 
 import pytest
 
-from sigil_hook_cli.ledger import chain
-
 WARRANT = """version: 2.0.0
 ## tool_calls
 allowed: bash, file_write, web_fetch
@@ -29,10 +27,11 @@ def five(user):
 def rewrite_chain(user, change):
     """What somebody would do who knows how the hashes are made."""
     previous = "0" * 64
-    for row in user.sql("SELECT * FROM entries"):
-        entry = change(chain.Entry(*row))._replace(previous=previous)
+    for row in user.stored_entries():
+        entry = change(row)._replace(previous=previous)
         previous = entry.compute_hash()
-        user.sql("REPLACE INTO entries VALUES (?,?,?,?,?,?,?,?)", *entry._replace(hash=previous))
+        query = "UPDATE entries SET verdict = ?, body = ?, previous = ?, hash = ? WHERE seq = ?"
+        user.sql(query, entry.verdict, entry.body, entry.previous, previous, entry.seq)
     user.sql("UPDATE head SET hash = ?", previous)
 
 
@@ -77,6 +76,13 @@ def test_follow(user, five):
         (["UPDATE entries SET body = replace(body, 'halt', 'help')"], "Entry 2 was edited"),
         (["UPDATE entries SET verdict = 'ALLOWED'"], "Entry 2 was edited"),
         (["UPDATE entries SET tool = x'ff', body = x'ff' WHERE seq = 3"], "Entry 3 was edited"),
+        (["UPDATE shared SET text = replace(text, 'local', 'sign')"], "Entry 1 was edited"),
+        (["UPDATE shared SET text = x'ff'"], "Entry 1 was edited"),
+        (["DELETE FROM shared"], "Entry 5 was edited"),
+        (["UPDATE entries SET shared = (SELECT shared FROM entries WHERE seq = 1)"], "Entry 2 was"),
+        (["UPDATE warrants SET source = replace(source, 'halt', 'help')"], "Warrant of entry 5"),
+        (["UPDATE warrants SET source = 'no Warrant'"], "Warrant of entry 5"),
+        (["DELETE FROM warrants"], "Warrant of entry 5"),
         (["DELETE FROM entries WHERE seq = 3"], "Entry 3 was removed"),
         (["DELETE FROM entries WHERE seq = 1"], "Entry 1 was removed"),
         (["DELETE FROM entries WHERE seq > 3"], "Entries 4-5 were removed"),
@@ -111,9 +117,8 @@ def test_signs_answers_are_verified_again(user, sign):
     assert len(sign.requests) == 4
     rewrite_chain(user, lambda entry: entry._replace(body=entry.body.replace('"ls"', '"id"')))
     assert "about another call" in user.run("log", "replay").stdout
-    rewrite_chain(
-        user, lambda entry: entry._replace(body=entry.body.replace('"nonce":"', '"nonce":"0'))
-    )
+    nonce = user.entries()[0]["evidence"][0]["nonce"]
+    rewrite_chain(user, lambda entry: entry._replace(body=entry.body.replace(nonce, "0" + nonce)))
     assert "does not verify" in user.run("log", "verify").stdout
 
 

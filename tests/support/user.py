@@ -15,6 +15,8 @@ from sigil_hook_cli import wire
 from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.gate import gate
+from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.ledger.store import Ledger
 from sigil_hook_cli.workers import residency
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -142,6 +144,17 @@ class User:
     def sql(self, statement, *values):
         with contextlib.closing(sqlite3.connect(self.ledger)) as connection, connection:
             return connection.execute(statement, values).fetchall()
+
+    def stored_entries(self):
+        with Ledger(str(self.ledger.parent)).reading() as connection:
+            return list(chain.select(connection, chain.Filter()))
+
+    def faults(self, *flags):
+        return json.loads(self.run("log", "verify", "--json", *flags).stdout)["faults"]
+
+    def stored_bytes(self):
+        """All that the ledger's files hold."""
+        return b"".join(path.read_bytes() for path in self.ledger.parent.glob("ledger.db*"))
 
     def approve(self, hold_id, answer="y"):
         return self.run_on_terminal("holds", "approve", hold_id, typed=answer + "\n")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sigil_hook_cli.warrant.model import Warrant
 
 _MAX_SUMMARY = 200
+_WORDS = {"changed": "changed by a newer program"}
 
 
 @click.command("replay")
@@ -27,32 +28,38 @@ _MAX_SUMMARY = 200
 def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
     """Decide the recorded calls again, offline. Exit 1 on any difference.
 
-    Input errors and outages are skipped.
+    Input errors and outages are skipped. A verdict that changed with the guard, since an
+    upgrade, is listed but is no difference.
 
     \b
     Example:
       sigil-hook log replay --since 7d --warrant new-warranty.md
     """
     counts = collections.Counter(same=0, different=0, skipped=0)
-    differences = []
+    listed: dict[str, list[dict[str, Any]]] = {"different": [], "changed": []}
     for replayed in _replay(warrant, chain.Filter(**filters)):
-        entry, then, now, rule = replayed
+        entry, then, now, rule, changed_since = replayed
         if now is None or now == then:
             counts["skipped" if now is None else "same"] += 1
             continue
-        counts["different"] += 1
-        call = shared.summary(entry.details())[:_MAX_SUMMARY]
+        kind = "changed" if changed_since else "different"
+        counts[kind] += 1
+        call = shared.summary(shared.details_of(entry))[:_MAX_SUMMARY]
         if as_json:
             verdicts = {"then": then._asdict(), "now": now._asdict(), "rule": rule}
-            differences.append({"seq": entry.seq, "tool": entry.tool, "call": call, **verdicts})
+            listed[kind].append({"seq": entry.seq, "tool": entry.tool, "call": call, **verdicts})
         else:
             click.echo(inert(f"Entry {entry.seq}, {entry.tool}: {call}"))
             was, would_be = (" ".join(filter(None, each)) for each in (then, now))
             click.echo(inert(f"  was {was}, now {would_be}" + (f" ({rule})" if rule else "")))
+            if changed_since:
+                click.echo(inert(f"  The guard has changed since sigil-hook {changed_since}."))
     if as_json:
-        echo_json({**counts, "differences": differences})
+        lists = {"differences": listed["different"], "changes": listed["changed"]}
+        echo_json({**counts, "changed": counts["changed"], **lists})
     else:
-        click.echo(", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
+        tallies = (f"{count} {_WORDS.get(name, name)}" for name, count in counts.items())
+        click.echo(", ".join(tallies) + ".")
     sys.exit(1 if counts["different"] else 0)
 
 

@@ -60,12 +60,17 @@ def damaged(which: str) -> str:
     return f"{which} is damaged. Run: sigil-hook log verify"
 
 
+def details_of(entry: chain.Entry) -> JsonObject:
+    """Return an entry's details for display. Every command that shows one gets them here."""
+    return entry.details()
+
+
 def as_json(entry: chain.Entry) -> dict[str, Any]:
     columns = entry._asdict()
-    del columns["body"]
+    del columns["body"], columns["shared"]
     try:
         columns["time"] = datetime.datetime.fromtimestamp(entry.time, datetime.UTC).isoformat()
-        return columns | entry.details()
+        return columns | details_of(entry)
     except DAMAGE:
         raise click.ClickException(damaged(f"Entry {entry.seq}")) from None
 

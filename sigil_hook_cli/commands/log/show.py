@@ -85,7 +85,7 @@ def _print(ledger: Ledger, wanted: chain.Filter, last: int | None, as_json: bool
         newest = chain.head(connection)[0]
         if newest < wanted.after_seq:  # a reset has started a new chain
             wanted = wanted._replace(after_seq=0)
-        for entry in chain.select(connection, wanted, last):
+        for entry in chain.select(connection, wanted._replace(through_seq=newest), last):
             if as_json:
                 echo_json(shared.as_json(entry))
             else:
@@ -101,7 +101,7 @@ def _print_row(entry: chain.Entry) -> None:
 
 
 def _cells(entry: chain.Entry) -> list[str]:
-    details = entry.details()
+    details = shared.details_of(entry)
     why = details.get("code") or details.get("authority") or "operator"
     for prefix in ("SIGIL_", "POLICY_VIOLATION_", "CONSENSUS_"):
         why = why.removeprefix(prefix)

@@ -31,6 +31,7 @@ def _hash(text: str) -> str:
 def command(head: str | None, as_json: bool) -> None:
     """Find edited, removed or reordered entries, and recheck Sign's signatures. Exit 1 on a fault.
 
+    Holds and counters must be as the entries leave them.
     Whoever can write the file can also rewrite the whole chain, so keep the head elsewhere.
 
     \b
@@ -59,7 +60,7 @@ def _verify(ledger: Ledger, known_head: str | None) -> tuple[int, str, list[str]
     count = -1  # the last step is about the chain as a whole
     with ledger.reading() as connection:
         last, head = chain.head(connection)
-        [first] = connection.execute("SELECT coalesce(min(seq), 1) FROM entries").fetchone()
+        first = next((entry.seq for entry in chain.select(connection, chain.Filter())), 1)
         with click.progressbar(
             audit.check_chain(connection, known_head),
             length=last - first + 2,
@@ -72,5 +73,6 @@ def _verify(ledger: Ledger, known_head: str | None) -> tuple[int, str, list[str]
                 count += 1
                 faults += found
                 if len(faults) > _MAX_FAULTS_SHOWN:
-                    return count, head, [*faults, "There are more faults; the check stopped here."]
+                    more = "There are more faults; the check stopped here."
+                    return count, head, [*faults[:_MAX_FAULTS_SHOWN], more]
     return count, head, faults
