@@ -10,17 +10,17 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import orjson
+
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.ledger import packing, schema
+from sigil_hook_cli.ledger import packing, schema, warrants
+from sigil_hook_cli.warrant.model import Warrant
 
 ALLOWED, DENIED, PENDING = "ALLOWED", "DENIED", "PENDING"
 EVENT = "EVENT"  # something that the operator did: an approval, a prune, a reset
 BEFORE_ALL, AFTER_ALL = -(2**63), 2**63 - 1
 _MAX_LABEL = 512
 _BATCH_ENTRIES, _BATCH_BYTES = 1024, 2_000_000
-
-# Not orjson, which refuses what a call may hold: long integers, and paths that are not UTF-8.
-dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Entry(NamedTuple):
@@ -35,8 +35,12 @@ class Entry(NamedTuple):
     shared: str | None = None  # JSON; see packing.py. Events and entries of format 1 have none
 
     def compute_hash(self) -> str:
-        columns = self[:5] if self.shared is None else (*self[:5], _shared_digest(self.shared))
-        return digest(f"{self.previous}\n{json.dumps(columns)}\n{self.body}")
+        if self.shared is None:
+            columns = json.dumps(self[:5])
+        else:  # the same form with one more item, written by hand as that is quicker
+            labels = ", ".join(map(_label_as_json, self[2:5]))
+            columns = f'[{self.seq}, {self.time!r}, {labels}, "{_shared_digest(self.shared)}"]'
+        return digest(f"{self.previous}\n{columns}\n{self.body}")
 
     def is_intact(self) -> bool:
         try:
@@ -81,24 +85,26 @@ def append(
     *,
     session: str | None = None,
     tool: str | None = None,
-) -> Entry:
+    warrant: Warrant | None = None,
+) -> int:
+    """Add an entry and return its number. `warrant` is the one that its details name."""
     seq, previous = head(connection)
     labels = label(session), label(tool)
     if "event" in details:
         body, shared, shared_id = dump(details), None, None
     else:
         common, own = packing.split(details, labels)
-        body, shared = dump(own), dump(common)
-        shared_id = _store_shared(connection, shared)
+        body, shared = _dump_quickly(own), _dump_quickly(common)
+        shared_id = _store_shared(connection, shared, warrant)
     columns = (seq + 1, float(time), *labels, verdict, body, previous)
-    link = Entry(*columns, shared=shared).compute_hash()
+    link = Entry(*columns, "", shared).compute_hash()
     query = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
     connection.execute(query, (*columns, link, shared_id))
     connection.execute("UPDATE head SET seq = ?, hash = ?", (seq + 1, link))
-    return Entry(*columns, link, shared)
+    return seq + 1
 
 
-def _store_shared(connection: sqlite3.Connection, text: str) -> int:
+def _store_shared(connection: sqlite3.Connection, text: str, warrant: Warrant | None) -> int:
     """Return the id of a shared part's row. It comes from the text, to spare an index."""
     shared_id = int(_shared_digest(text)[:7], 16)
     query = "SELECT text = ? FROM shared WHERE id = ?"
@@ -107,7 +113,20 @@ def _store_shared(connection: sqlite3.Connection, text: str) -> int:
             return shared_id
         shared_id += 1
     connection.execute("INSERT INTO shared VALUES (?, ?)", (shared_id, text))
+    if warrant:  # the text has its hash, so the two come and go together
+        warrants.keep(connection, warrant)
     return shared_id
+
+
+def dump(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _dump_quickly(value: object) -> str:
+    try:
+        return orjson.dumps(value).decode()
+    except TypeError:  # it refuses some of what a call may hold: long integers, broken Unicode
+        return dump(value)
 
 
 def digest(text: str) -> str:
@@ -115,6 +134,7 @@ def digest(text: str) -> str:
 
 
 _shared_digest = functools.lru_cache(maxsize=64)(digest)
+_label_as_json = functools.lru_cache(maxsize=256)(json.dumps)
 
 
 def label(text: str | None) -> str | None:
@@ -198,6 +218,7 @@ def _read_batch(
 def _query(table: schema.EntryTable, wanted: Filter) -> str:
     names = [name for name in ("session", "verdict", "tool") if getattr(wanted, name) is not None]
     tests = ["seq > :after_seq", "seq <= :through_seq", *(f"{name} = :{name}" for name in names)]
+    tests.append("body != ''")  # a prune blanks an entry just before it deletes it
     if wanted.verdict == ALLOWED:  # nearly all are, so that index leaves them out
         names.remove("verdict")
     elif wanted.verdict is not None:

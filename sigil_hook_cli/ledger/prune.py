@@ -19,6 +19,8 @@ from sigil_hook_cli.ledger.store import MAX_WAIT_SECONDS, Ledger
 
 _MAX_BATCH = 2000
 _ROOM_PER_ROW = 16_384  # in the journal, with much to spare
+_ROWS_THAT_MOVE = 128  # more than fit on three pages
+_MAX_REINDEXED = 100_000  # entries; more would keep calls waiting
 _PAUSE_SECONDS = 0.02
 
 
@@ -50,7 +52,9 @@ def prune(ledger: Ledger, before: float) -> Pruned:
         with ledger.writing() as connection:
             _drop_unused(connection, audit, through)
         _in_batches(ledger, _shrink)
-        return Pruned(removed, _empty_journal(ledger, MAX_WAIT_SECONDS))
+        is_rewritten = _rewrite_the_rest(ledger, audit.seq - through)
+        _in_batches(ledger, _shrink)
+        return Pruned(removed, _empty_journal(ledger, MAX_WAIT_SECONDS) and is_rewritten)
     finally:
         ledger.close()
         if has_calls_left:
@@ -152,9 +156,15 @@ def _in_batches(ledger: Ledger, step: Callable[[sqlite3.Connection, int], int]) 
 
 
 def _delete(connection: sqlite3.Connection, through: int, size: int) -> int:
-    """Delete some of the oldest entries, and return how many."""
+    """Delete some of the oldest entries, and return how many.
+
+    Deleting makes SQLite move the next rows between pages, and it leaves copies behind that even
+    `secure_delete` misses. So those rows are blanked first, which moves nothing.
+    """
     for table in schema.entry_tables(connection):
         batch = f"SELECT seq FROM {table.name} WHERE seq <= ? ORDER BY seq LIMIT ?"
+        query = f"UPDATE {table.name} SET body = '', session = NULL WHERE seq IN ({batch})"
+        connection.execute(query, (through, size + min(size, _ROWS_THAT_MOVE)))
         query = f"DELETE FROM {table.name} WHERE seq IN ({batch})"
         if count := connection.execute(query, (through, size)).rowcount:
             _shrink(connection, size * 4)
@@ -184,6 +194,28 @@ def _drop_unused(connection: sqlite3.Connection, audit: Audit, through: int) -> 
     for table in schema.entry_tables(connection)[:-1]:
         if not connection.execute(f"SELECT 1 FROM {table.name} LIMIT 1").fetchall():
             connection.execute(f"DROP TABLE {table.name}")
+
+
+def _rewrite_the_rest(ledger: Ledger, entries_left: int) -> bool:
+    """Write the small tables afresh, to erase copies of deleted rows. False on a full disk."""
+    _empty_journal(ledger, 0)
+    try:
+        with ledger.writing() as connection:
+            for table in ("holds", "shared", "warrants"):
+                rows = connection.execute(f"SELECT * FROM {table}").fetchall()
+                connection.execute(f"DELETE FROM {table}")
+                for row in rows:
+                    connection.execute(
+                        f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row
+                    )
+            if entries_left <= _MAX_REINDEXED:
+                for entries in schema.entry_tables(connection):
+                    connection.execute(f"REINDEX {entries.index_prefix}session")
+    except Denial as denial:
+        if causes.FULL not in denial.message:
+            raise
+        return False
+    return True
 
 
 def _empty_journal(ledger: Ledger, seconds: float) -> bool:

@@ -8,7 +8,7 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.install_key import install_key
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.ledger import binding, chain, holds, reserve, warrants
+from sigil_hook_cli.ledger import binding, chain, holds, reserve
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
 from sigil_hook_cli.ledger.hold import APPROVED, Hold
 from sigil_hook_cli.ledger.settle import settle
@@ -43,13 +43,18 @@ def record(
                 hold = holds.create(connection, key, submission, outcome, now)
                 extra["hold"] = hold.terms()._asdict()
             outcome = Denial(outcome.code, outcome.message, rule=outcome.rule, hold_id=hold.id)
-        if warrant := judgement.ruling.evidence.warrant:
-            warrants.keep(connection, warrant)
         denial = outcome if isinstance(outcome, Denial) else None
         body = CallEntry.of(occasion, submission, judgement, denial, spending, extra).as_json()
-        session, tool = submission.session, submission.tool
-        entry = chain.append(connection, now, verdict_of(outcome), body, session=session, tool=tool)
-    if entry.seq % _ENTRIES_BETWEEN_RESERVES == 1:
+        seq = chain.append(
+            connection,
+            now,
+            verdict_of(outcome),
+            body,
+            session=submission.session,
+            tool=submission.tool,
+            warrant=judgement.ruling.evidence.warrant,
+        )
+    if seq % _ENTRIES_BETWEEN_RESERVES == 1:
         reserve.keep(ledger.path)
     return outcome
 

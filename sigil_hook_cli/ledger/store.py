@@ -25,7 +25,8 @@ class Ledger:
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self._stamp: tuple[int, ...] | None = None
-        self._wait_ms: int | None = None
+        self._wait_ms: int | None = None  # None until it is set on this connection
+        self._synced = 0.0  # when the file last reached the disk, as far as this process knows
 
     @contextlib.contextmanager
     def writing(self, deadline: float = float("inf")) -> Iterator[sqlite3.Connection]:
@@ -35,7 +36,8 @@ class Ledger:
             raise self._unavailable(causes.LOCKED)
         try:
             connection = self._open(give_up)
-            _sync_if_stale(connection)
+            if not _is_fresh(self._synced):
+                self._synced = _sync_if_stale(connection)
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
@@ -71,7 +73,7 @@ class Ledger:
             self._close()
             if not self.exists():
                 schema.create(self.path)
-            self._connection, self._wait_ms = self._connect(), None
+            self._connection, self._wait_ms, self._synced = self._connect(), None, 0.0
         is_new = self._wait_ms is None
         # Rounded, so that it seldom has to be set again.
         wait_ms = max(int((give_up - time.monotonic()) * 10), 0) * 100
@@ -124,13 +126,19 @@ class Ledger:
         return Denial(Code.LEDGER_UNAVAILABLE, f"The ledger {self.path} cannot be used: {cause}.")
 
 
-def _sync_if_stale(connection: sqlite3.Connection) -> None:
-    now = time.time()
+def _is_fresh(synced: float) -> bool:
+    return 0 <= time.time() - synced < MAX_UNSYNCED_SECONDS  # a clock that stepped back is not
+
+
+def _sync_if_stale(connection: sqlite3.Connection) -> float:
+    """Sync the file, unless some process has just done so. Returns when it was done."""
     [synced] = connection.execute("SELECT coalesce(max(synced), 0) FROM head").fetchone()
-    if not 0 <= now - synced < MAX_UNSYNCED_SECONDS:  # a clock that stepped back proves nothing
+    if not _is_fresh(synced):
+        synced = time.time()
         connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("UPDATE head SET synced = ?", (now,))
+        connection.execute("UPDATE head SET synced = ?", (synced,))
         connection.execute("PRAGMA synchronous = NORMAL")
+    return float(synced)
 
 
 _ledgers: dict[str, Ledger] = {}

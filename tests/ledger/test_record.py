@@ -45,17 +45,18 @@ def test_allows_denials_and_input_errors_are_recorded_but_not_excluded_tools(use
 )
 def test_a_fault_at_any_step_denies(user, monkeypatch, module, step):
     assert user.code(user.bash("ls")) is None
+    store.close_all()
     monkeypatch.setattr(module, step, lambda *_, **__: 1 / 0)
     assert user.code(user.bash("ls")) == "SIGIL_HOOK_INTERNAL"
 
 
 @pytest.mark.parametrize("age", [61, -5])
-def test_a_stale_ledger_is_synced_before_an_allow(user, age):
-    statements = []
+def test_a_stale_ledger_is_synced_before_an_allow(user, monkeypatch, age):
+    statements, later = [], time.time() + age
     with store.ledger_in(str(user.ledger.parent)).writing() as connection:
-        connection.execute("UPDATE head SET synced = ?", (time.time() - age,))
         connection.set_trace_callback(lambda statement: statements.append(statement))
     statements.clear()
+    monkeypatch.setattr(time, "time", lambda: later + 1)
     assert user.code(user.bash("ls")) is None
     assert statements.index("PRAGMA synchronous = FULL") < statements.index("BEGIN IMMEDIATE")
     assert 0 <= time.time() - user.sql("SELECT synced FROM head")[0][0] < 60
@@ -120,6 +121,22 @@ def test_a_resident_follows_a_ledger_that_is_deleted_or_reset(user):
     user.hook(user.bash("echo 3"))
     assert [entry["verdict"] for entry in user.entries()] == ["EVENT", "ALLOWED"]
     assert user.run("log", "verify").returncode == 0
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_disk_without_shared_memory_is_named(user, is_new):
+    """Like many network disks, a FUSE mount with direct I/O refuses to map a file."""
+    mount = "bindfs -o direct_io real state"
+    for name in ("real", "state"):
+        (user.project / name).mkdir()
+    if user.run(hook=["sh", "-c", f"unshare -rm sh -c '{mount} && umount state'"]).returncode:
+        pytest.skip("bindfs cannot mount here")
+    if not is_new:
+        user.hook(user.bash("ls"), "--state-dir", "real")
+    script = f'{mount}; "$0" --state-dir state; umount -l state'
+    result = user.run(hook=["unshare", "-rm", "sh", "-c", script, HOOK], stdin=user.bash("ls"))
+    assert UNAVAILABLE in result.stdout
+    assert "network disk" in result.stdout
 
 
 def test_a_ledger_from_a_later_release_is_left_alone(user):
