@@ -5,6 +5,7 @@ one finishes its work. Its transactions are small, so that the agent's calls get
 """
 
 import contextlib
+import os
 import sqlite3
 import time
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from sigil_hook_cli.ledger.store import MAX_WAIT_SECONDS, Ledger
 _MAX_BATCH = 2000
 _ROOM_PER_ROW = 16_384  # in the journal, with much to spare
 _ROWS_THAT_MOVE = 128  # more than fit on three pages
-_MAX_REINDEXED = 100_000  # entries; more would keep calls waiting
+_MAX_VACUUM_BYTES = 50_000_000
 _PAUSE_SECONDS = 0.02
 
 
@@ -52,7 +53,7 @@ def prune(ledger: Ledger, before: float) -> Pruned:
         with ledger.writing() as connection:
             _drop_unused(connection, audit, through)
         _in_batches(ledger, _shrink)
-        is_rewritten = _rewrite_the_rest(ledger, audit.seq - through)
+        is_rewritten = _rewrite_the_rest(ledger)
         _in_batches(ledger, _shrink)
         return Pruned(removed, _empty_journal(ledger, MAX_WAIT_SECONDS) and is_rewritten)
     finally:
@@ -196,26 +197,34 @@ def _drop_unused(connection: sqlite3.Connection, audit: Audit, through: int) -> 
             connection.execute(f"DROP TABLE {table.name}")
 
 
-def _rewrite_the_rest(ledger: Ledger, entries_left: int) -> bool:
-    """Write the small tables afresh, to erase copies of deleted rows. False on a full disk."""
+def _rewrite_the_rest(ledger: Ledger) -> bool:
+    """Write what stays afresh, to erase stray copies of deleted rows. False on a full disk.
+
+    Of a large file that is only the small tables, since calls wait meanwhile.
+    """
     _empty_journal(ledger, 0)
+    size = os.path.getsize(ledger.path)
     try:
-        with ledger.writing() as connection:
-            for table in ("holds", "shared", "warrants"):
-                rows = connection.execute(f"SELECT * FROM {table}").fetchall()
-                connection.execute(f"DELETE FROM {table}")
-                for row in rows:
-                    connection.execute(
-                        f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row
-                    )
-            if entries_left <= _MAX_REINDEXED:
-                for entries in schema.entry_tables(connection):
-                    connection.execute(f"REINDEX {entries.index_prefix}session")
+        if size <= min(_MAX_VACUUM_BYTES, reserve.free_bytes(ledger.path) // 2):
+            with ledger.reading() as connection:
+                connection.execute("PRAGMA temp_store = MEMORY")  # no copy outside the state folder
+                connection.execute("VACUUM")
+        else:
+            with ledger.writing() as connection:
+                for table in ("holds", "shared", "warrants"):
+                    _rewrite(connection, table)
     except Denial as denial:
         if causes.FULL not in denial.message:
             raise
         return False
     return True
+
+
+def _rewrite(connection: sqlite3.Connection, table: str) -> None:
+    rows = connection.execute(f"SELECT * FROM {table}").fetchall()
+    connection.execute(f"DELETE FROM {table}")
+    for row in rows:
+        connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 
 def _empty_journal(ledger: Ledger, seconds: float) -> bool:

@@ -109,6 +109,12 @@ def test_a_saved_head_exposes_a_rewritten_chain(user, five):
     assert "was ALLOWED" in user.run("log", "replay").stdout
 
 
+def test_this_programs_own_guard_verdict_is_a_real_difference(user, five):
+    rewrite_chain(user, lambda row: row._replace(body=row.body.replace('"pwd"', '"rm -rf ~"')))
+    result = user.run("log", "replay")
+    assert (result.returncode, "4 same, 1 different, 0 skipped." in result.stdout) == (1, True)
+
+
 def test_signs_answers_are_verified_again(user, sign):
     for command in ["ls", "echo SIGN_DENY", "echo SIGN_HOLD", "echo SIGN_FAULT_http_503"]:
         user.decide(user.bash(command))

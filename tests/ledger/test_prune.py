@@ -30,7 +30,7 @@ def fill(user, clocks, sizes=(30,)):
         user.example = user.example.replace('"local"', '"sign"')  # which needs no Warrant
     with store.ledger_in(str(user.ledger.parent)).writing() as connection:
         for clock in clocks:
-            mark = f"<{chain.head(connection)[0] + 1}>"
+            mark = f"<no{chain.head(connection)[0] + 1}>"
             details = json.loads(user.example.replace("NUMBER", mark))
             details["padding"] = mark * chance.choice(sizes)
             session = f"{chance.random()}{mark}"
@@ -51,7 +51,16 @@ def test_no_pruned_text_stays_among_the_entries_that_do(user, sizes):
     fill(user, range(1, 1501), sizes)
     for cut in range(2, 1500, 47):
         prune.prune(store.Ledger(str(user.ledger.parent)), cut)
-        assert min(map(int, re.findall(rb"<(\d{1,4})>", user.stored_bytes()))) == cut
+        assert min(map(int, re.findall(rb"<no(\d+)>", user.stored_bytes()))) == cut
+
+
+@pytest.mark.parametrize("cut", [90, 425, 1203])
+def test_nor_does_a_calls_text_in_a_file_too_large_to_rewrite(user, monkeypatch, cut):
+    monkeypatch.setattr(prune, "_MAX_VACUUM_BYTES", 0)
+    fill(user, range(1, 1501), (1, 5, 30, 200))
+    prune.prune(store.Ledger(str(user.ledger.parent)), cut)
+    assert min(map(int, re.findall(rb"[ >]<no(\d+)>", user.stored_bytes()))) == cut
+    assert user.faults() == []
 
 
 def test_pruned_text_leaves_every_file_while_a_resident_runs(user):
@@ -83,7 +92,7 @@ def test_text_that_another_program_holds_on_to_is_reported(user):
         other.execute("SELECT * FROM head").fetchall()
         assert "still in the files" in user.run(*ALL).stderr
     assert user.run(*ALL).returncode == 0
-    assert b"<3>" not in user.stored_bytes()
+    assert b"<no3>" not in user.stored_bytes()
 
 
 @pytest.mark.parametrize(
