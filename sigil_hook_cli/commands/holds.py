@@ -7,7 +7,6 @@ from sigil_hook_cli.commands.log.shared import echo_columns, ledger_flags, the_l
 from sigil_hook_cli.commands.options import echo_json, json_option
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import LOCAL_HOLD_PREFIX
-from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain, holds
 from sigil_hook_cli.ledger.hold import APPROVED, DENIED, PENDING, Hold
 from sigil_hook_cli.ledger.store import Ledger
@@ -43,14 +42,14 @@ def list_holds(as_json: bool) -> None:
     if as_json:
         shown = ("id", "state", "created", "expires")
         echo_json(
-            [{key: getattr(hold, key) for key in shown} | _details_of(hold) for hold in found]
+            [{key: getattr(hold, key) for key in shown} | hold.for_display() for hold in found]
         )
     elif not found:
         click.echo("No call is waiting.")
     else:
         echo_columns(("Hold", "State", "Expires", "Tool", "Call"), _WIDTHS, _SPARE)
         for hold in found:
-            details = _details_of(hold)
+            details = hold.for_display()
             call = ", ".join(map(gist, details["call"]))
             cells = (hold.id, hold.state, local_time(hold.expires), details["tool"], call)
             echo_columns(cells, _WIDTHS, _SPARE)
@@ -69,7 +68,7 @@ def approve(hold_id: str) -> None:
     ledger = the_ledger()
     hold = _find_open(ledger, hold_id)
     need_terminal("Approving a call")
-    details = _details_of(hold)
+    details = hold.for_display()
     echo_fields(details)
     if any(part["action"] != "bash" for part in details["call"]):
         click.echo("Contents, prompts and withheld arguments are not kept; see the agent's screen.")
@@ -91,11 +90,6 @@ def deny(hold_id: str) -> None:
     ledger = the_ledger()
     _resolve(ledger, _find_open(ledger, hold_id), DENIED)
     click.echo("Denied.")
-
-
-def _details_of(hold: Hold) -> JsonObject:
-    """Return a held call for display. Every command that shows one gets it here."""
-    return hold.details()
 
 
 def _find_open(ledger: Ledger, hold_id: str) -> Hold:

@@ -12,7 +12,12 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 
 APP = "sigil-hook"
-LEDGER_FILES = ("ledger.db", "ledger.db-wal", "ledger.db-shm")
+LEDGER_FILE = "ledger.db"
+# All that we keep in a state folder. The operator's choice of folder may hold other things too.
+STATE_FILES = (
+    *(LEDGER_FILE, f"{LEDGER_FILE}-wal", f"{LEDGER_FILE}-shm"),
+    *("ledger.reserve", "digest.key", "mcp-tools"),
+)
 _SETTINGS_FILE = "config.toml"
 
 Env = Mapping[str, str]
@@ -46,7 +51,7 @@ def default_path(env: Env | None = None) -> str:
 
 
 def default_state_dir(env: Env | None = None) -> str:
-    return _holding(LEDGER_FILES[0], state_folders(env), env)
+    return _holding(LEDGER_FILE, state_folders(env), env)
 
 
 def script_folder(home: str) -> str:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.ledger.format_1_display import masked_record
 
 LIFETIME_SECONDS = 24 * 3600
 PENDING, APPROVED, DENIED, USED = "pending", "approved", "denied", "used"
+IS_MASKED = "is_masked"  # a key of what is shown
 
 
 class Terms(NamedTuple):
@@ -34,6 +36,11 @@ class Hold(NamedTuple):
     def details(self) -> JsonObject:
         details: JsonObject = json.loads(self.shown)
         return details
+
+    def for_display(self) -> JsonObject:
+        """Return the details with no credential in them. Format 1 stored them as they came."""
+        details = self.details()
+        return details if details.pop(IS_MASKED, False) else masked_record(details)
 
     def terms(self) -> Terms:
         shown_digest = chain.digest(str(self.shown))

@@ -13,7 +13,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import binding, chain, schema
 from sigil_hook_cli.ledger.accounts import Accounts
 from sigil_hook_cli.ledger.chain import Filter
-from sigil_hook_cli.ledger.hold import APPROVED, LIFETIME_SECONDS, PENDING, USED, Hold
+from sigil_hook_cli.ledger.hold import APPROVED, IS_MASKED, LIFETIME_SECONDS, PENDING, USED, Hold
 from sigil_hook_cli.stages import Judgement, Occasion, Submission
 
 _OPEN = f"state IN ('{PENDING}', '{APPROVED}') AND expires > :now"
@@ -143,4 +143,5 @@ def _shown(submission: Submission, reason: Denial) -> JsonObject:
         "code": reason.code,
         "message": reason.message,
         "rule": reason.rule,
+        IS_MASKED: True,
     }

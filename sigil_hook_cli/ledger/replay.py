@@ -66,7 +66,7 @@ class Replay:
             elif chain.get(self._connection, row.seq):  # else it was just pruned, Warrant and all
                 # A trial Warrant is not to blame for what the recorded one now gives too.
                 plain = self._decide(entry, row.time, None) if self._trial else again
-                is_ours = plain.verdict == again.verdict and _guard_changed(row, entry, plain)
+                is_ours = plain.verdict == again.verdict and _program_changed(row, entry, plain)
                 since = entry.program if is_ours else None
                 yield Replayed(row, then, again.verdict, again.rule, since)
 
@@ -117,10 +117,11 @@ class Replay:
         return self._warrants[policy_hash]
 
 
-def _guard_changed(row: Entry, entry: CallEntry, now: _Decided) -> bool:
-    """Tell whether a difference is only that another version's guard judged the call.
+def _program_changed(row: Entry, entry: CallEntry, now: _Decided) -> bool:
+    """Tell whether a difference is only that another version judged the call.
 
-    What a Warrant or Sign's signature means does not depend on the version.
+    Its guard may differ, and so may what it takes a Warrant's entry to mean. What Sign signed, and
+    whether the recorded Warrant is whole, do not depend on the version.
     """
     # An entry with no shared part is of format 1, which this program never writes.
     is_another_program = entry.program != __version__ or row.shared is None
@@ -128,7 +129,10 @@ def _guard_changed(row: Entry, entry: CallEntry, now: _Decided) -> bool:
     got_past_authority = entry.stage in (Stage.GUARD, Stage.LEDGER) and now.stage == Stage.LEDGER
     codes = (entry.denial.code if entry.denial else "", now.verdict.code or "")
     is_the_guards = any(code.startswith(_GUARD_CODES) for code in codes)
-    return is_another_program and is_sound and got_past_authority and is_the_guards
+    is_fault = now.verdict.code in (Code.WARRANTY_INVALID, *_ACCIDENTS)
+    is_the_warrants = entry.authority == "local" and not is_fault
+    is_explained = is_the_warrants or (got_past_authority and is_the_guards)
+    return is_another_program and is_sound and is_explained
 
 
 def _was_ruled_on(entry: CallEntry) -> bool:

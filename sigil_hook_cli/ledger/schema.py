@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sigil_hook_cli.core.locations import LEDGER_FILES
+from sigil_hook_cli.core.locations import LEDGER_FILE
 
-FILE_NAME = LEDGER_FILES[0]
+FILE_NAME = LEDGER_FILE
 VERSION = 2
 OLD_ENTRIES = "entries_1"
 GENESIS = "0" * 64

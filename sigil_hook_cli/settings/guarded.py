@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from sigil_hook_cli.core.locations import LEDGER_FILES, default_path, script_folder
+from sigil_hook_cli.core.locations import STATE_FILES, default_path, script_folder
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.policy import GuardPolicy, installed_code
@@ -25,8 +25,7 @@ def guard_policy(
     if not values.get("guard.enabled", True):
         return None
     private = [os.path.dirname(default_path()), path, values.get("local.warrant")]
-    # The operator's choice of folder may hold other things, such as the project.
-    ledger = [f"{state_dir}/{name}" for name in LEDGER_FILES]
+    ledger = [f"{state_dir}/{name}" for name in STATE_FILES]
     private += ledger if "state_dir" in values else [state_dir]
     private.append(socket_folder(dict(env)))
     installed = [*installed_code(), script_folder(home), values.get("sign.ca_file")]

@@ -15,7 +15,7 @@ from sigil_hook_cli.calls.manifest import Manifest, load_manifest
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
 from sigil_hook_cli.core.locations import (
-    LEDGER_FILES,
+    STATE_FILES,
     config_folders,
     default_path,
     default_state_dir,
@@ -208,7 +208,7 @@ def _guarding_the_rest(
 def _files_named(values: dict[str, Any]) -> list[str]:
     files = [values[key] for key in ("local.warrant", "sign.ca_file") if key in values]
     if folder := values.get("state_dir"):
-        files += [f"{folder}/{name}" for name in LEDGER_FILES]
+        files += [f"{folder}/{name}" for name in STATE_FILES]
     return files
 
 

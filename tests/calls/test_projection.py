@@ -115,6 +115,8 @@ GOLDEN = json.loads((ROOT / "golden/requests.json").read_bytes())
 @pytest.mark.parametrize("case", GOLDEN, ids=lambda case: case["name"])
 def test_known_requests_and_outputs(user, sign, case):
     payload = json.dumps(case["payload"]).encode()
+    user.ledger.parent.mkdir(parents=True)
+    user.ledger.with_name("digest.key").write_bytes(bytes(32))
     result = user.run("--host", case["host"], "--no-resident", stdin=payload)
     for request in sign.requests:
         del request["request_nonce"]

@@ -18,7 +18,12 @@ OPEN = "version: 2.1.0\n## tool_calls\nallowed: bash, file_read, file_write, web
 
 def all_that_is_kept_and_shown(user):
     stored = [path.read_bytes() for path in user.ledger.parent.iterdir() if path.is_file()]
-    commands = [["log", "--json", "--limit=999"], ["log"], ["holds", "list", "--json"], ["log", "replay"]]
+    commands = [
+        ["log", "--json", "--limit=999"],
+        ["log"],
+        ["holds", "list", "--json"],
+        ["log", "replay"],
+    ]
     results = [user.run(*command) for command in commands]
     assert [result.returncode for result in results] == [0] * len(commands), results[-1].stdout
     assert "0 skipped" in results[-1].stdout
@@ -43,7 +48,7 @@ def submit_all(user, *flags):
 def test_under_the_local_authority(user):
     said = submit_all(user)
     assert leaks(said + all_that_is_kept_and_shown(user)) == []
-    assert len(user.entries("--limit=999")) == 2 * len(PLANTED)
+    assert len(user.entries()) == 2 * len(PLANTED)
 
 
 def test_under_sign(user, sign):

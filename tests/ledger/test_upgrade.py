@@ -198,3 +198,16 @@ def test_an_entry_cannot_hide_behind_an_old_ones_number(user):
     upgrade(user)
     user.sql("INSERT INTO entries SELECT *, NULL FROM entries_1 WHERE seq = 6")
     assert "Entry 6 was added out of turn." in faults(user)
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_old_credentials_stay_stored_and_are_shown_masked(user, is_upgraded):
+    for table, column in (("entries", "body"), ("holds", "shown")):
+        planting = f"""replace({column}, '"command":"', '"command":"PASSWORD=hunter22 ')"""
+        user.sql(f"UPDATE {table} SET {column} = {planting}")
+    if is_upgraded:
+        upgrade(user)
+    for command in (["log", "--json"], ["log"], ["log", "1"], ["holds", "list", "--json"]):
+        shown = user.run(*command, hook=COMMANDS).stdout
+        assert "PASSWORD=00000000" in shown and "hunter22" not in shown
+    assert b"hunter22" in user.ledger.read_bytes()

@@ -9,6 +9,7 @@ import click
 
 from sigil_hook_cli.commands.log import shared
 from sigil_hook_cli.commands.options import echo_json, inert, invocation, json_option
+from sigil_hook_cli.formats.credentials.masking import mask
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.settings.load import load_settings
 
@@ -28,7 +29,7 @@ _WORDS = {"changed": "changed by a newer program"}
 def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
     """Decide the recorded calls again, offline. Exit 1 on any difference.
 
-    Input errors and outages are skipped. A verdict that changed with the guard, since an
+    Input errors and outages are skipped. A verdict that changed with the program, since an
     upgrade, is listed but is no difference.
 
     \b
@@ -45,6 +46,7 @@ def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
         kind = "changed" if changed_since else "different"
         counts[kind] += 1
         call = shared.summary(shared.details_of(entry))[:_MAX_SUMMARY]
+        rule = rule and mask(rule)  # an entry of format 1 has its credentials
         if as_json:
             verdicts = {"then": then._asdict(), "now": now._asdict(), "rule": rule}
             listed[kind].append({"seq": entry.seq, "tool": entry.tool, "call": call, **verdicts})
@@ -53,7 +55,7 @@ def command(warrant: str | None, as_json: bool, **filters: Any) -> None:
             was, would_be = (" ".join(filter(None, each)) for each in (then, now))
             click.echo(inert(f"  was {was}, now {would_be}" + (f" ({rule})" if rule else "")))
             if changed_since:
-                click.echo(inert(f"  The guard has changed since sigil-hook {changed_since}."))
+                click.echo(inert(f"  The program has changed since sigil-hook {changed_since}."))
     if as_json:
         lists = {"differences": listed["different"], "changes": listed["changed"]}
         echo_json({**counts, "changed": counts["changed"], **lists})

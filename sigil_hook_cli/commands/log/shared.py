@@ -11,6 +11,7 @@ from sigil_hook_cli.commands.display import echo_row, gist, moment
 from sigil_hook_cli.commands.options import F, hook_flags, invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain
+from sigil_hook_cli.ledger.format_1_display import masked_record
 from sigil_hook_cli.ledger.store import Ledger
 from sigil_hook_cli.settings.load import load_settings
 
@@ -62,7 +63,8 @@ def damaged(which: str) -> str:
 
 def details_of(entry: chain.Entry) -> JsonObject:
     """Return an entry's details for display. Every command that shows one gets them here."""
-    return entry.details()
+    details = entry.details()
+    return masked_record(details) if entry.shared is None else details
 
 
 def as_json(entry: chain.Entry) -> dict[str, Any]:

@@ -29,6 +29,7 @@ def run_scanner(
     ) as process:
         assert process.stdout
         timer = threading.Timer(request["deadlineMs"] / 1000, _end, [process])
+        timer.daemon = False  # or a proxy that exits meanwhile would leave the scanner running
         timer.start()
         threading.Thread(target=_feed, args=(process, text.encode()), daemon=True).start()
         reply = b""
