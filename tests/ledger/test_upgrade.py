@@ -207,7 +207,7 @@ def test_old_credentials_stay_stored_and_are_shown_masked(user, is_upgraded):
         user.sql(f"UPDATE {table} SET {column} = {planting}")
     if is_upgraded:
         upgrade(user)
-    for command in (["log", "--json"], ["log"], ["log", "1"], ["holds", "list", "--json"]):
+    for command in (["log", "--json"], ["log"], ["log", "5"], ["holds", "list", "--json"]):
         shown = user.run(*command, hook=COMMANDS).stdout
         assert "PASSWORD=00000000" in shown and "hunter22" not in shown
     assert b"hunter22" in user.ledger.read_bytes()
