@@ -19,9 +19,9 @@ from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.ruling import Ruling
 from sigil_hook_cli.stages import Occasion
 
-# The guard reads at most so many characters again, to see what masking changes.
-_MAX_READ_AGAIN = 200_000
-_MAX_TRIALS = 32
+# The guard reads a command of up to this length again, to see what masking changes.
+_MAX_READ_AGAIN = 100_000
+_MAX_TRIALS = 16
 _BUILT_IN_RULES = GuardPolicy([], [], [], [], [], [])
 
 
@@ -76,17 +76,26 @@ def _mistaken(
 ) -> set[str]:
     """Return the guessed values that are a part of what the call does."""
     size = sum(len(part.intent.get("command", "")) for part in written.parts)
-    trials = min(_MAX_READ_AGAIN // max(size, 1), _MAX_TRIALS)
-    if trials < 2:
+    if size > _MAX_READ_AGAIN:
         return set()
+    trials = _MAX_TRIALS
     story = _story(written, paths, policy)
     if _story(call, paths, policy) == story:
         return set()
-    mistaken = set()
-    for value in guessed[:trials]:
-        alone = masked(written, Masker(spared={*guessed} - {value}))
-        if _story(alone, paths, policy) != story:
-            mistaken.add(value)
+    # Halving finds one value among thousands. When the trials run out, a group that changes the
+    # story stays whole, so that no number of decoys can hide a command.
+    mistaken: set[str] = set()
+    suspects = [guessed]
+    while suspects:
+        group = suspects.pop()
+        if len(group) == 1 or trials <= 0:
+            mistaken.update(group)
+            continue
+        trials -= 1
+        for half in (group[: len(group) // 2], group[len(group) // 2 :]):
+            alone = masked(written, Masker(spared={*guessed} - {*half}))
+            if _story(alone, paths, policy) != story:
+                suspects.append(half)
     return mistaken
 
 

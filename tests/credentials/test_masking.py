@@ -121,3 +121,25 @@ def test_a_message_that_quotes_a_part_of_a_secret():
 
 def test_every_pattern_has_a_secret_part():
     assert all(re.compile(shape.pattern).groups for shape in SHAPES)
+
+
+@pytest.mark.parametrize("line", (ROOT / "tests/credentials/typed.txt").read_text().splitlines())
+def test_a_credential_known_by_its_program_or_its_code(line):
+    text = line.replace("§", "Wq7zKv93xTm4Rb8Lp2Zc").replace("⏎", "\n")
+    masked = masked_by_the_gate(text)
+    assert "Kv93" not in masked
+    assert syntax_of(masked) == syntax_of(text)
+
+
+def test_a_credential_is_masked_where_it_stands_again():
+    assert "hunter" not in masked_by_the_gate("PASSWORD=hunter2abc ./setup && ./check hunter2abc")
+
+
+def test_a_test_id_is_no_assignment():
+    assert mask("pytest a.py::TestToken::test_refresh") == "pytest a.py::TestToken::test_refresh"
+
+
+def test_decoys_hide_no_command():
+    decoys = "".join(f"PASSWORD=decoy{n}x; " for n in range(200))
+    masked = masked_by_the_gate(decoys + "PASSWORD=reboot; $PASSWORD")
+    assert "=reboot" in masked and "decoy" not in masked

@@ -8,11 +8,13 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from sigil_hook_cli.formats.credentials import values
 from sigil_hook_cli.formats.credentials.search import Found, find
 
 _OWN = r"((?:[^\x00-\x7f]|[\w@%^+/:.-])+)"
 _ESCAPE = r"\\+[nr]|\\."
-_VARIABLE = r"\$\$|\$\{[^}]{0,200}\}|\$\([^)]{0,200}\)|`[^`]{0,200}`|\$[A-Za-z_]\w*"
+_EXPANSION = r"\$\$|\$\{[^}]{0,200}\}|\$\([^)]{0,200}\)|`[^`]{0,200}`"
+_VARIABLE = rf"{_EXPANSION}|\$(?!{values.NO_NAME})[A-Za-z_]\w*"
 _NAMED_VARIABLE = r"\$\{?[A-Z][A-Z_]+\b"
 _SHORTEST_QUOTED = 6  # a shorter value may stand in a message by chance
 
@@ -38,7 +40,7 @@ class Masker:
     def _mask(self, text: str) -> str:
         found = [each for each in find(text) if text[each.start : each.end] not in self._spared]
         if found:
-            text = self._without(text, found)
+            text = self._without_repeats(self._without(text, found))
         for value in self._known:
             if value in text:
                 text = text.replace(value, self.hidden.setdefault(value, "0" * len(value)))
@@ -72,6 +74,16 @@ class Masker:
                 text = text.replace(value, self.hidden[value])
                 text = _without_cut_short(text, value, self.hidden[value])
         return self.text(text)
+
+    def _without_repeats(self, text: str) -> str:
+        """Mask a credential also where it stands again with nothing to give it away."""
+
+        def hide(word: re.Match[str]) -> str:
+            is_masked = "0" * _SHORTEST_QUOTED in word[0]  # and must keep its prefix
+            is_repeat = word[0] in self.hidden and not is_masked and values.is_made_up(word[0])
+            return self.hidden[word[0]] if is_repeat else word[0]
+
+        return re.sub(r"[\w!#%^+-]{8,}+(?![<>])", hide, text)
 
     def _without(self, text: str, found: list[Found]) -> str:
         characters = list(text)

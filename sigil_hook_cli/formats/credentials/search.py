@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sigil_hook_cli.formats.credentials.shapes import SHAPES, Shape
+from sigil_hook_cli.formats.credentials.rows import Shape
+from sigil_hook_cli.formats.credentials.shapes import SHAPES
 
 # A match spans at most so many of its own hints, so that time stays linear on any text.
 _REACH = 12
@@ -57,8 +58,9 @@ def _matches(shape: Shape, text: str, places: list[int]) -> Iterator[Found]:
     pattern, end = _compiled(shape.pattern), 0
     for place, limit in itertools.zip_longest(places, places[_REACH:], fillvalue=len(text)):
         if place >= end and (match := pattern.match(text, place, limit)):
-            start, end = match.span(match.lastindex or 0)
-            if shape.test is None or shape.test(text[start:end]):
+            start, stop = match.span(match.lastindex or 0)
+            if shape.test is None or shape.test(text[start:stop]):
+                end = stop  # a value that is none may still hold one, and is searched on
                 yield Found(start, end, shape, place)
 
 

@@ -6,11 +6,15 @@ the value of a `key` must look random.
 
 import re
 
+# After a `$`, a long word with both cases and a digit inside is more of a password, not a name.
+NO_NAME = r"(?-i:(?=\w{8})(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d[A-Za-z]))"
 # A variable, a template's slot, a path, an option, or a word that stands in for a value.
 _NO_VALUE = (
-    r"(?is)[$%{<`(].*[}>`)%]|\$[a-z_{(].*|\$\d|%[sd]|(?:~|\.\.?|@|file:)/.*|/[a-z0-9_.-]*(?:/[\w.-]*)*|-.*"
+    r"(?is)[$%{<`(].*[}>`)%]|\$\d|%[sd]|(?:~|\.\.?|@|file:)/.*|/[a-z0-9_.-]*(?:/[\w.-]*)*|-.*"
+    rf"|\$(?!{NO_NAME})[a-z_{{(].*"
     r"|[\W0x_]*|withheld|redacted|(?:your|my)[-_ ].*here|your[-_ ].*|.*\.\.\."
     r"|(?-i:[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD))"
+    r"|[\w-]{0,16}0{20,}"  # a token that is masked already
     r"|true|false|yes|no|on|off|none|null|nil|undefined|required|optional|prompt|stdin"
     r"|(?:os|process|self|this|args|config|settings|env|var|secrets|req|request)\.[a-z_.]+"
 )
@@ -34,6 +38,14 @@ def is_secret(value: str) -> bool:
 def is_opaque(value: str) -> bool:
     """Tell whether a value is a key, and not the next word of a sentence."""
     return is_secret(value) and (len(value) >= 20 or not re.fullmatch(r"[A-Za-z][a-z.-]*", value))
+
+
+def is_made_up(value: str) -> bool:
+    """Tell whether a value is unlike the words, names and files that could stand in its place."""
+    is_plain = re.fullmatch(
+        r"[A-Za-z_ .:/=-]*|[\d.:]*|\S*\.[a-z]{2,7}|\w+://.*|[a-z_]+=[^=]+", value
+    )
+    return is_secret(value) and not is_plain
 
 
 def is_random(value: str) -> bool:
