@@ -4,6 +4,7 @@ A repository can set a hook's environment. So the environment supplies only what
 the key and the policy hash, never the origin, the CA, a proxy or a switch.
 """
 
+import contextlib
 import functools
 import json
 import os
@@ -86,7 +87,8 @@ def load_settings(invocation: Invocation, *, may_be_missing: bool = False) -> Se
     if projects_own := flag_value(list(scoped), "--config"):
         path = named = projects_own
     data = _read(path, must_exist=bool(named) and not may_be_missing)
-    return _settings(given, _Found(entry_path, path, data, scopes, scoped))
+    others = _other_settings(scopes, entry_path, path, invocation.env) if scopes else ()
+    return _settings(given, _Found(entry_path, path, data, scopes, scoped, others))
 
 
 class _Given(NamedTuple):
@@ -106,6 +108,7 @@ class _Found(NamedTuple):
     data: bytes | None
     scopes: tuple[Scope, ...]
     scoped: tuple[str, ...]  # the flags of those that apply
+    others: tuple[tuple[str, bytes], ...]  # the settings files that are in force elsewhere
 
 
 @functools.lru_cache(maxsize=_REMEMBERED)
@@ -131,6 +134,20 @@ def _scoped_flags(
     project = invocation.env.get(variable, "") if variable else invocation.cwd
     flags = flags_for(scopes, host, project, home) if project.startswith("/") else ()
     return () if flags and os.path.exists(path) and not _is_ones_own(path) else flags
+
+
+def _other_settings(
+    scopes: tuple[Scope, ...], entry_path: str, path: str, env: Mapping[str, str]
+) -> tuple[tuple[str, bytes], ...]:
+    """Return the path and content of each settings file that other projects are judged by."""
+    paths = [flag_value(list(scope.flags), "--config") for scope in scopes]
+    paths += [entry_path, default_path(env)]
+    found = []
+    for other in dict.fromkeys(paths):
+        if other and other != path:
+            with contextlib.suppress(OSError, Denial):  # that denies the calls there, not here
+                found.append((other, read_file(other)))
+    return tuple(found)
 
 
 def _is_ones_own(path: str) -> bool:
@@ -196,6 +213,9 @@ def _guarding_the_rest(
         flags = read_flags(scope.flags)
         private += filter(None, [flags.get("--config")])
         installed += _files_named(values_of_flags(flags, "/"))
+    for path, data in found.others:
+        with contextlib.suppress(Denial):
+            installed += _files_named(_from_file(data, path))
 
     def new(paths: list[str], known: list[str]) -> list[str]:
         return [x for x in dict.fromkeys(paths) if not any(is_within(x, each) for each in known)]

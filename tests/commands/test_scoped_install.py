@@ -119,6 +119,27 @@ def test_no_agent_can_change_a_choice(user):
             assert denials(user, LOCAL, f"echo x >> ~/{file}") == {"SIGIL_GUARD_SELF_PROTECTION"}
 
 
+@pytest.mark.parametrize("has_user_entry", [True, False])
+def test_no_project_changes_what_another_settings_file_names(user, has_user_entry):
+    for name in ("everywhere.md", "own.md"):
+        (user.home / name).write_text(NO_LS)
+    user.run("init", "--warrant", user.home / "everywhere.md")
+    own = user.home / "own.toml"
+    own.write_text('authority = "local"\nstate_dir = "kept"\n[local]\nwarrant = "own.md"\n')
+    if has_user_entry:
+        install(user, ("claude-code", "user"))
+    install(user, LOCAL, "--config", own)
+    move_to(user, "second")
+    install(user, LOCAL)
+    for project in ("project", "second"):
+        move_to(user, project)
+        for file in ("everywhere.md", "own.md", "kept/ledger.db"):
+            assert denials(user, LOCAL, f"echo x >> ~/{file}") == {"SIGIL_GUARD_SELF_PROTECTION"}
+        assert not denials(user, LOCAL, "echo x >> ~/notes.md")
+    own.write_text("not TOML")
+    assert not denials(user, LOCAL, "true")
+
+
 def test_a_choice_ends_with_its_entry(user):
     install(user, ("claude-code", "user"))
     install(user, LOCAL, "--no-guard")
