@@ -22,6 +22,8 @@ class BlockedPaths:
         entries = warrant.policy.get("tool_calls", {}).get("fileWriteBlockedPaths", ())
         for entry in entries:
             self._add_prefix(entry, entry)
+            if is_plain_path(entry):
+                self._add_name(entry, entry)
         are_plain = is_plain_path("/".join(entries).replace("/~/", "/"))  # one test for them all
         for entry in () if are_plain else with_braces_joined(entries):
             if not is_plain_path(entry):
@@ -58,6 +60,11 @@ class BlockedPaths:
             slash = "/" if path[-1] == "/" and prefix[-1:] != "/" else ""
             self._entries.setdefault(composed(prefix) + slash, entry)
 
+    def _add_name(self, path: str, entry: str) -> None:
+        """Let a bare name such as `.env` hold in every folder, as `.env*` does."""
+        if "/" not in path and path.strip(".") and not path.startswith(("~", "$")):
+            self.globs.setdefault(self._rule(entry), []).append(["", path])
+
     def _add_meant(self, entry: str) -> None:
         from sigil_hook_cli.formats import wildcards
         from sigil_hook_cli.warrant.meaning.texts import paths_or_none
@@ -66,6 +73,7 @@ class BlockedPaths:
             folder, glob = wildcards.split(path.rstrip("/"))
             if not glob:
                 self._add_prefix(path, entry)
+                self._add_name(path, entry)
             elif folder and glob in ("*", "**", "**/*"):
                 self._add_prefix(folder.rstrip("/") + "/", entry)
             else:
