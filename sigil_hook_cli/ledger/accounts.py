@@ -121,7 +121,7 @@ class Accounts:
             return []
         faults = [
             f"Counter {name} was set from {self._total(name)} to {total} before entry {entry.seq}."
-            for name, total in found.items()
+            for name, total in (found | facts.get("edited", {})).items()
             if self.is_complete and total != self._total(name)
         ]
         for name, counter in zip(found, facts["charged"], strict=True):

@@ -46,6 +46,14 @@ class Spending(NamedTuple):
     approved_reason: str | None = None  # a digest of what the call was held for
     # Only for an allow: each of those counters' `total` after the call, and when it `expires`.
     charged: Sequence[JsonObject] = ()
+    approved_call: str | None = None  # the binding of the call that the approval was found for
+    edited: Mapping[str, str] = {}  # what a counter's row said, if the chain overruled it
+    repeats: int | None = None  # the entry of this tool use's first run; see repeats.py
+    prepaid: Mapping[str, str] = {}  # the counters that the first run charged, as it found them
+
+    def totals(self) -> dict[str, str]:
+        """Return the totals that the call's limits go by."""
+        return {**self.counters, **self.prepaid}
 
 
 class CallEntry(NamedTuple):
@@ -190,4 +198,7 @@ def _spending_as_json(spending: Spending | None) -> JsonObject:
     facts["counters"] = spending.counters
     if spending.charged:
         facts["charged"] = spending.charged
+    for name in ("approved_call", "edited", "repeats", "prepaid"):
+        if value := getattr(spending, name):
+            facts[name] = value
     return facts

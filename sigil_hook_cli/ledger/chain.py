@@ -7,7 +7,7 @@ import hashlib
 import itertools
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import orjson
@@ -171,8 +171,8 @@ def select(
     if last is not None:
         through = min(wanted.through_seq, head(connection)[0])
         wanted = wanted._replace(through_seq=through)
-        newest = itertools.islice(select(connection, wanted, newest_first=True), last)
-        oldest = collections.deque(newest, maxlen=1)
+        latest = itertools.islice(select(connection, wanted, newest_first=True), last)
+        oldest = collections.deque(latest, maxlen=1)
         wanted = wanted._replace(after_seq=oldest[0].seq - 1 if oldest else through)
     elif wanted.since is not None:
         before = _last_before(connection, wanted.since)
@@ -185,6 +185,24 @@ def select(
         else:
             wanted = wanted._replace(after_seq=batch[-1].seq)
         size = min(size * 8, _BATCH_ENTRIES)
+
+
+def newest(
+    connection: sqlite3.Connection, source: str, values: Mapping[str, object]
+) -> Iterator[Entry]:
+    """Yield entries of format 2, newest first. `source` is SQL: an index and a WHERE clause.
+
+    It is for a decision, which has a transaction open and seldom wants more than the first.
+    """
+    query = (
+        "SELECT seq, time, session, tool, verdict, body, previous, hash, "
+        f"(SELECT text FROM shared WHERE id = entries.shared) FROM entries {source} "
+        "AND seq < :before ORDER BY seq DESC LIMIT 1"
+    )
+    before = AFTER_ALL
+    while row := connection.execute(query, {**values, "before": before}).fetchone():
+        yield Entry._make(row)
+        before = row[0]
 
 
 def _last_before(connection: sqlite3.Connection, since: float) -> int:

@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
         A rule that only the proxy can see still applies.
         """
         spent = self.entry.spending or Spending({})
-        charges = tuple(each for each in ruling.charges if each.counter not in spent.counters)
+        charges = tuple(each for each in ruling.charges if each.counter not in spent.totals())
         is_approved = ruling.hold and self._was_approved(ruling.hold, spent)
         return ruling._replace(hold=None if is_approved else ruling.hold, charges=charges)
 
@@ -65,6 +65,8 @@ def _not_followed(connection: sqlite3.Connection, call: Call, occasion: Occasion
             continue
         entry = CallEntry.from_json(row.details())
         followed.add(entry.follows)
+        if entry.spending:  # two runs of one tool use hand on one call
+            followed.add(entry.spending.repeats)
         if row.verdict != chain.ALLOWED or entry.is_proxied or row.seq in followed:
             continue
         is_current = row.time <= now and entry.authority == settings.authority

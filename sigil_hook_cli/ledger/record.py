@@ -8,11 +8,13 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.install_key import install_key
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.ledger import binding, chain, holds, reserve
+from sigil_hook_cli.ledger import binding, chain, counters, holds, repeats, reserve
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
 from sigil_hook_cli.ledger.hold import APPROVED, Hold
+from sigil_hook_cli.ledger.repeats import FirstRun
 from sigil_hook_cli.ledger.settle import settle
 from sigil_hook_cli.ledger.store import ledger_in
+from sigil_hook_cli.ruling import Ruling
 from sigil_hook_cli.stages import Judgement, Occasion, Submission
 
 _ENTRIES_BETWEEN_RESERVES = 64
@@ -72,16 +74,26 @@ def _settle(
     ruling, hold = judgement.ruling, None
     if isinstance(ruling.answer, Denial):
         return Settlement(ruling.answer)
-    spending = Spending({each.counter: _total(connection, each.counter) for each in ruling.charges})
+    first = None
+    if ruling.hold or ruling.charges:
+        first = repeats.first_run(connection, occasion, submission)
+    spending = _read_counters(connection, ruling, submission.session, first)
     if ruling.hold:
         key = install_key(occasion.settings.state_dir)
-        hold = holds.open_for(connection, key, occasion, submission, judgement)
-        if hold and hold.state == APPROVED:
-            spending = Spending(spending.counters, hold.id, binding.reason_digest(key, ruling.hold))
+        bound = binding.approval_binding(key, submission, ruling.hold)
+        if first and first.spending.approved_call == bound:
+            spending = spending._replace(approval=first.spending.approval, repeats=first.seq)
+        else:
+            hold = holds.open_for(connection, key, occasion, submission, judgement)
+            if hold and hold.state == APPROVED:
+                spending = spending._replace(approval=hold.id)
+        if spending.approval:
+            reason = binding.reason_digest(key, ruling.hold)
+            spending = spending._replace(approved_reason=reason, approved_call=bound)
     if time.monotonic() > occasion.invocation.deadline:
         return Settlement(Denial(Code.HOOK_TIMEOUT, "The hook did not decide in time."))
     try:
-        after = settle(ruling, spending.counters, spending.approval is not None)
+        after = settle(ruling, spending.totals(), spending.approval is not None)
     except Denial as denial:
         return Settlement(denial, spending, hold)
     if ruling.charges:
@@ -104,6 +116,18 @@ def _spend(connection: sqlite3.Connection, spending: Spending) -> None:
         holds.spend(connection, spending.approval)
 
 
-def _total(connection: sqlite3.Connection, counter: str) -> str:
-    row = connection.execute("SELECT total FROM counters WHERE name = ?", (counter,)).fetchone()
-    return str(row[0]) if row else "0"
+def _read_counters(
+    connection: sqlite3.Connection, ruling: Ruling, session: str | None, first: FirstRun | None
+) -> Spending:
+    """Return the totals before the call. For a second run, that is before the first."""
+    totals, edited, prepaid = {}, {}, {}
+    for charge in ruling.charges:
+        name = charge.counter
+        if first and name in first.spending.counters:
+            prepaid[name] = first.spending.counters[name]
+            continue
+        totals[name], in_row = counters.read(connection, charge, session)
+        if in_row != totals[name]:
+            edited[name] = in_row
+    repeated = first.seq if first and prepaid else None
+    return Spending(totals, edited=edited, repeats=repeated, prepaid=prepaid)

@@ -85,7 +85,9 @@ class Replay:
         return _Decided(Verdict(chain.ALLOWED, None), stage)
 
     def _settle(self, ruling: Ruling, spending: Spending, *, is_trial: bool) -> None:
-        totals, is_approved = spending.counters, spending.approval is not None
+        totals, is_approved = spending.totals(), spending.approval is not None
+        if is_trial and spending.repeats:  # its first run has been counted
+            ruling = ruling._replace(charges=())
         if is_trial:  # another Warrant admits other calls, so its counters run their own course
             for charge in ruling.charges:
                 self._totals.setdefault(charge.counter, totals.get(charge.counter, "0"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 
 import pytest
 
@@ -160,3 +161,32 @@ def test_the_proxy_skips_only_the_hold_that_was_approved(user, proxys_rule, pass
         assert ("the result" if passes else "HOLD_REQUIRED") in client.call("read", said)
         user.sql("DELETE FROM counters")  # the mark that the hook's allow was claimed
         assert "HOLD_REQUIRED" in client.call("read", said)
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "execution_limits\nmax_tool_calls_per_task",
+        "execution_limits\nmax_tool_calls_per_hour",
+        "soft_limits\ndaily_tool_calls",
+    ],
+)
+@pytest.mark.parametrize("is_pruned", [False, True])
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        "DELETE FROM counters",
+        "UPDATE counters SET name = name || 'x'",
+        *(f"UPDATE counters SET total = '{total}'" for total in ("1", "-Infinity", "NaN", "x")),
+    ],
+)
+def test_a_lowered_counter_admits_no_call(user, monkeypatch, limit, is_pruned, tampering):
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)  # so that the hour does not end
+    user.use_warrant(f"version: 2.0.0\n## tool_calls\nallowed: bash\n## {limit}: 3\n")
+    assert [code(user, "ls"), code(user, "ls")] == [None, None]
+    assert not is_pruned or prune_all(user).returncode == 0
+    user.sql(tampering)
+    assert code(user, "ls") is None
+    user.sql("DELETE FROM counters")
+    assert "LIMIT" in code(user, "ls")
