@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.chain import Entry
+from sigil_hook_cli.ledger.tail import Tail
 
 if TYPE_CHECKING:
     from sigil_hook_cli.warrant.rules.limits import Charge
@@ -23,15 +24,21 @@ class Reading(NamedTuple):
     in_row: str
 
 
-def read(connection: sqlite3.Connection, charge: "Charge", session: str | None) -> Reading:
+def read(
+    connection: sqlite3.Connection, charge: "Charge", session: str | None, tail: Tail
+) -> Reading:
     """Return a counter's total. A row that is higher counts, since an entry may have been cut."""
     name = charge.counter
     row = connection.execute("SELECT total FROM counters WHERE name = ?", (name,)).fetchone()
     in_row = str(row[0]) if row else "0"
-    entries = _mentions(connection, charge, session, has_row=row is not None)
-    stated = next((totals[name] for totals in map(_totals_left, entries) if name in totals), "0")
+    stated = tail.totals.get(name)
+    if stated is None:
+        found = map(_totals_left, _mentions(connection, charge, session, has_row=row is not None))
+        stated = next((totals[name] for totals in found if name in totals), "0")
+    if in_row == stated:
+        return Reading(stated, in_row)
     with contextlib.suppress(InvalidOperation):  # the row has no number
-        if in_row == stated or Decimal(in_row) > Decimal(stated):
+        if Decimal(in_row) > Decimal(stated):
             return Reading(in_row, in_row)
     return Reading(stated, in_row)
 

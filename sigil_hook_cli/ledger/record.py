@@ -8,12 +8,13 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.install_key import install_key
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.ledger import binding, chain, counters, holds, repeats, reserve
+from sigil_hook_cli.ledger import binding, chain, counters, holds, repeats, reserve, tail
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
 from sigil_hook_cli.ledger.hold import APPROVED, Hold
 from sigil_hook_cli.ledger.repeats import FirstRun
 from sigil_hook_cli.ledger.settle import settle
 from sigil_hook_cli.ledger.store import ledger_in
+from sigil_hook_cli.ledger.tail import Tail
 from sigil_hook_cli.ruling import Ruling
 from sigil_hook_cli.stages import Judgement, Occasion, Submission
 
@@ -35,7 +36,9 @@ def record(
     ledger, now = ledger_in(occasion.settings.state_dir), occasion.clock
     extra: JsonObject = {}
     with ledger.writing(occasion.invocation.deadline) as connection:
-        outcome, spending, hold = _settle(connection, occasion, submission, judgement)
+        has_conditions = judgement.ruling.hold or judgement.ruling.charges
+        recent = tail.take(connection, now) if has_conditions else None
+        outcome, spending, hold = _settle(connection, occasion, submission, judgement, recent)
         if not isinstance(outcome, Denial):
             assert spending
             _spend(connection, spending)
@@ -56,6 +59,8 @@ def record(
             tool=submission.tool,
             warrant=judgement.ruling.evidence.warrant,
         )
+        if recent and spending and submission.call:
+            recent.add(connection, submission.call.context.get("toolUseId"), spending)
     if seq % _ENTRIES_BETWEEN_RESERVES == 1:
         reserve.keep(ledger.path)
     return outcome
@@ -68,16 +73,20 @@ def verdict_of(outcome: Permit | Waiver | Denial) -> str:
 
 
 def _settle(
-    connection: sqlite3.Connection, occasion: Occasion, submission: Submission, judgement: Judgement
+    connection: sqlite3.Connection,
+    occasion: Occasion,
+    submission: Submission,
+    judgement: Judgement,
+    recent: Tail | None,
 ) -> Settlement:
     """Work out whether the call has the approval and the allowances that its ruling needs."""
     ruling, hold = judgement.ruling, None
     if isinstance(ruling.answer, Denial):
         return Settlement(ruling.answer)
-    first = None
-    if ruling.hold or ruling.charges:
-        first = repeats.first_run(connection, occasion, submission)
-    spending = _read_counters(connection, ruling, submission.session, first)
+    first, spending = None, Spending({})
+    if recent:
+        first = repeats.first_run(connection, occasion, submission, recent)
+        spending = _read_counters(connection, ruling, submission.session, first, recent)
     if ruling.hold:
         key = install_key(occasion.settings.state_dir)
         bound = binding.approval_binding(key, submission, ruling.hold)
@@ -117,7 +126,11 @@ def _spend(connection: sqlite3.Connection, spending: Spending) -> None:
 
 
 def _read_counters(
-    connection: sqlite3.Connection, ruling: Ruling, session: str | None, first: FirstRun | None
+    connection: sqlite3.Connection,
+    ruling: Ruling,
+    session: str | None,
+    first: FirstRun | None,
+    recent: Tail,
 ) -> Spending:
     """Return the totals before the call. For a second run, that is before the first."""
     totals, edited, prepaid = {}, {}, {}
@@ -126,7 +139,7 @@ def _read_counters(
         if first and name in first.spending.counters:
             prepaid[name] = first.spending.counters[name]
             continue
-        totals[name], in_row = counters.read(connection, charge, session)
+        totals[name], in_row = counters.read(connection, charge, session, recent)
         if in_row != totals[name]:
             edited[name] = in_row
     repeated = first.seq if first and prepaid else None

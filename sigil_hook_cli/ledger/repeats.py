@@ -10,14 +10,12 @@ from typing import NamedTuple
 from sigil_hook_cli.hosts.payload import payload_format_of
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.call_entry import CallEntry, Spending
+from sigil_hook_cli.ledger.tail import LENGTH, Tail
 from sigil_hook_cli.stages import Occasion, Submission
 
 WINDOW_SECONDS = 20  # a host may run its hooks in turn, and each has 8 s
-_LOOK_BACK = 64  # entries of the session, whose other calls may come in between
-_RECENT = f"""INDEXED BY entries_by_session WHERE session = :session AND seq >= coalesce((
-    SELECT seq FROM entries INDEXED BY entries_by_session WHERE session = :session
-    ORDER BY seq DESC LIMIT 1 OFFSET {_LOOK_BACK}
-), 0) AND instr(body, :id)"""
+_RECENT = f"""INDEXED BY entries_by_session WHERE session = :session
+AND seq > (SELECT seq FROM head) - {LENGTH} AND instr(body, :id)"""
 
 
 class FirstRun(NamedTuple):
@@ -26,7 +24,7 @@ class FirstRun(NamedTuple):
 
 
 def first_run(
-    connection: sqlite3.Connection, occasion: Occasion, submission: Submission
+    connection: sqlite3.Connection, occasion: Occasion, submission: Submission, tail: Tail
 ) -> FirstRun | None:
     """Return the allow of this very tool use, unless another run has come since."""
     call, paths = submission.call, submission.paths
@@ -35,6 +33,9 @@ def first_run(
     if not (use_id and submission.session) or occasion.invocation.is_proxy:
         return None
     if not payload_format_of(occasion.settings.manifest.name).has_unique_ids:
+        return None
+    has_all_recent = len(tail.use_ids) == LENGTH or occasion.clock - tail.since > WINDOW_SECONDS
+    if has_all_recent and use_id not in tail.use_ids:
         return None
     values = {"session": chain.label(submission.session), "id": use_id}
     for row in chain.newest(connection, _RECENT, values):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sigil_hook_cli.ledger.repeats import WINDOW_SECONDS
+from sigil_hook_cli.ledger.tail import LENGTH
 from tests.support.proxied import Client, answer
 from tests.support.response_policy import texts
 
@@ -112,3 +113,12 @@ def test_two_runs_hand_one_call_to_the_proxy(user):
     with Client(user) as client:
         assert "the result" in client.call("read", said)
         assert "HOLD_REQUIRED" in client.call("read", said)
+
+
+def test_a_process_that_stays_heeds_what_others_wrote(user):
+    user.use_warrant(limited(LENGTH + 3))
+    assert all(passes(user, use(user, f"id{number}")) for number in range(LENGTH + 1))
+    assert passes(user, use(user, f"id{LENGTH}"))
+    assert user.hook(use(user, "other")) is None
+    user.sql("UPDATE counters SET total = ?", str(LENGTH + 1))
+    assert [passes(user, use(user, name)) for name in ("other", "x", "y")] == [True, True, False]
