@@ -205,9 +205,10 @@ def test_old_credentials_stay_stored_and_are_shown_masked(user, is_upgraded):
     for table, column in (("entries", "body"), ("holds", "shown")):
         planting = f"""replace({column}, '"command":"', '"command":"PASSWORD=hunter22 ')"""
         user.sql(f"UPDATE {table} SET {column} = {planting}")
+    [(seq,)] = user.sql("SELECT min(seq) FROM entries WHERE instr(body, 'hunter22')")
     if is_upgraded:
         upgrade(user)
-    for command in (["log", "--json"], ["log"], ["log", "1"], ["holds", "list", "--json"]):
+    for command in (["log", "--json"], ["log"], ["log", seq], ["holds", "list", "--json"]):
         shown = user.run(*command, hook=COMMANDS).stdout
         assert "PASSWORD=00000000" in shown and "hunter22" not in shown
     assert b"hunter22" in user.ledger.read_bytes()
