@@ -15,6 +15,7 @@ class PayloadFormat(NamedTuple):
 
     read: Callable[[JsonObject], ToolUse]
     project_variable: str | None = None  # in which the host names the session's project folder
+    has_unique_ids: bool = False  # so a tool use's id comes again only if the hook is run twice
 
 
 class Layout(NamedTuple):

@@ -100,8 +100,9 @@ class Planted(NamedTuple):
     secret: str
 
     def is_in(self, text):
-        """Tell whether any eight characters of the secret stand in the text."""
-        return any(self.secret[i : i + 8] in text for i in range(len(self.secret) - 7))
+        """Tell whether a piece of the secret stands in the text. A digest may match a short one."""
+        size = 12 if len(self.secret) > 20 else 8
+        return any(self.secret[i : i + size] in text for i in range(len(self.secret) - size + 1))
 
 
 def planted(seed=0, table=TOKENS + BY_PLACE):

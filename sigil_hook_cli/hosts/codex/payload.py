@@ -2,4 +2,4 @@
 
 from sigil_hook_cli.hosts.payload_format import PRE_TOOL_USE, PayloadFormat
 
-PAYLOAD = PayloadFormat(PRE_TOOL_USE.read)
+PAYLOAD = PayloadFormat(PRE_TOOL_USE.read, has_unique_ids=True)
