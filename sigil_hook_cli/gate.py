@@ -1,6 +1,6 @@
 """The one way through, for every interface.
 
-bytes > strict JSON > classify > project, digest > mask > authority > guard > ledger > decision
+bytes > strict JSON > classify > project, digest > mask > authority > guard > backup > ledger
 """
 
 import contextlib
@@ -104,6 +104,9 @@ def _judge_payload(payload: bytes, occasion: Occasion) -> tuple[Submission, Judg
         submission = submission._replace(call=call, paths=masked.paths(paths))
         ruling = masked.ruling(judgement.ruling)
         ruling = earlier.discounted(ruling) if earlier else ruling
+        if settings.backups.enabled and not isinstance(ruling.answer, Denial):
+            losses = stages.losses_of(written, paths, judgement.assessment)
+            judgement = judgement._replace(losses=losses)
     except Exception as error:
         ruling = judgement.ruling.denied(as_denial(error))
     return submission, judgement._replace(ruling=ruling)
@@ -162,8 +165,14 @@ def _conclude(
     """Settle a judgement, on the record unless this is a dry run, and return the outcome."""
     answer = judgement.ruling.answer
     try:
+        if losses := judgement.losses:
+            from sigil_hook_cli import undoable  # most calls destroy nothing
+
+            if not occasion.dry_run:
+                return undoable.back_up_and_record(occasion, submission, judgement, losses)
+            judgement = undoable.foreseen(submission, judgement, losses)
         if not occasion.dry_run:
-            return record(occasion, submission, judgement)
+            return record(occasion, submission, judgement)[0]
         settle(judgement.ruling, totals={}, is_approved=False)
     except Exception as error:
         # A denial that cannot be recorded still stands, with its own reason.

@@ -14,6 +14,7 @@ from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, normalize
 from sigil_hook_cli.guard import judge as guard
 from sigil_hook_cli.guard.judge import Assessment
+from sigil_hook_cli.guard.model.effects import Effect, Kind
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.hosts.payload import read_payload
 from sigil_hook_cli.ruling import Ruling
@@ -22,6 +23,12 @@ from sigil_hook_cli.warrant.model import Warrant
 
 # Harmless if it runs, and denied under any policy: it shows whether a host heeds its hooks.
 CANARY = "echo sigil-hook-canary"
+
+TOO_LARGE = "too large to back up"  # the name of the fact
+_NO_BACKUP = (
+    "It would destroy more than can be backed up (512 MiB, 20,000 files or 4 s), "
+    "so approving it waives the backup."
+)
 
 # Asks an authority about a call. It is given work to do while it waits for an answer, which
 # an authority that applies a Warrant must leave undone: the guard needs that Warrant.
@@ -57,12 +64,20 @@ class Submission(NamedTuple):
     use: ToolUse | None = None  # as it was sent, secrets and all: only digests of it are stored
 
 
+class Losses(NamedTuple):
+    """What a call may remove or replace on this machine."""
+
+    effects: list[Effect]
+    paths: Resolver  # one that reads the disk
+
+
 class Judgement(NamedTuple):
     """The authority's ruling with the guard's denial added, before the ledger has its say."""
 
     ruling: Ruling
     stage: Stage
     assessment: Assessment | None = None  # None if the guard is off, or the call stopped short
+    losses: Losses | None = None  # what must be saved before it is allowed
 
 
 def read_use(payload: bytes, occasion: Occasion) -> ToolUse:
@@ -116,3 +131,19 @@ def assess(
 ) -> Assessment | None:
     """Run the guard, unless it is off."""
     return None if policy is None else guard.judge(call, paths, policy, warrant)
+
+
+def losses_of(call: Call, paths: Resolver, assessment: Assessment | None) -> Losses | None:
+    """Return what a call may destroy, if anything. It is read for that even if the guard is off."""
+    reading = assessment or guard.read(call, paths)
+    effects = [effect for effect in reading.effects if effect.destroys()]
+    if reading.problems and paths.roots and not any(part.remote for part in call.parts):
+        effects.append(Effect(Kind.RISK, paths.roots[0]))  # it could do anything
+    return Losses(effects, paths) if effects else None
+
+
+def without_backup(ruling: Ruling) -> Ruling:
+    """Return the ruling on a call that destroys too much to save: held, and saying so."""
+    hold = ruling.hold or Denial(Code.GUARD_NO_BACKUP, "This call cannot be undone.")
+    rule = "\n".join(filter(None, [hold.rule, "backups.too-large"]))
+    return ruling._replace(hold=Denial(hold.code, f"{hold.message} {_NO_BACKUP}", rule=rule))

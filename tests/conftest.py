@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from sigil_hook_cli import wire
+from sigil_hook_cli.backups import store as backups
 from sigil_hook_cli.ledger import store
 from tests.support.sign_double import SignDouble
 from tests.support.user import User
@@ -23,6 +24,7 @@ def user(tmp_path, monkeypatch):
     yield user
     user.stop_residents()
     store.close_all()
+    backups.close_all()
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 HTTP_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 MODEL_INFERENCE = "model.inference"  # the action of a check on a model budget
+_MAIN_FIELDS = ("command", "url", "path", "query", "description", "skill", "to", "targetAddress")
 
 
 class Sender(NamedTuple):
@@ -65,3 +66,8 @@ class Call(NamedTuple):
             Part(**part | {"effect": ToolEffect(part["effect"])}) for part in data["parts"]
         )
         return cls(**data)._replace(parts=parts, sender=Sender(**data.get("sender", {})))
+
+
+def gist(fields: JsonObject) -> str:
+    """Return the one field that says most about a part of a call."""
+    return str(next((fields[name] for name in _MAIN_FIELDS if name in fields), fields["action"]))

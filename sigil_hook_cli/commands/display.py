@@ -15,7 +15,6 @@ from sigil_hook_cli.formats.strict_json import JsonObject
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _MIN_LAST_COLUMN = 30
-_MAIN_FIELDS = ("command", "url", "path", "query", "description", "skill", "to", "targetAddress")
 
 
 def moment(text: str) -> float:
@@ -31,11 +30,6 @@ def moment(text: str) -> float:
 
 def local_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds))
-
-
-def gist(fields: JsonObject) -> str:
-    """The one field that says most about a call."""
-    return str(next((fields[name] for name in _MAIN_FIELDS if name in fields), fields["action"]))
 
 
 def echo_row(cells: Sequence[str], widths: Sequence[int]) -> None:

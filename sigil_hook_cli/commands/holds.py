@@ -2,7 +2,8 @@ import time
 
 import click
 
-from sigil_hook_cli.commands.display import echo_fields, gist, local_time, need_terminal
+from sigil_hook_cli.calls.model import gist
+from sigil_hook_cli.commands.display import echo_fields, local_time, need_terminal
 from sigil_hook_cli.commands.log.shared import echo_columns, ledger_flags, the_ledger
 from sigil_hook_cli.commands.options import echo_json, json_option
 from sigil_hook_cli.core.messages import quoted

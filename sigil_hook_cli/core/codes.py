@@ -57,6 +57,11 @@ class Code(StrEnum):
         "This is a fault, not a violation. Give the user this message.",
         _IS_FAULT,
     )
+    BACKUP_FAILED = (
+        "SIGIL_BACKUP_FAILED",
+        "This is a fault, not a violation. Give the user this message, and do not work around it.",
+        _IS_FAULT,
+    )
     HOOK_TIMEOUT = "SIGIL_HOOK_TIMEOUT", _TRY_AGAIN, _IS_FAULT
     HOOK_INTERNAL = "SIGIL_HOOK_INTERNAL", _TRY_AGAIN, _IS_FAULT
     DRY_RUN = "SIGIL_DRY_RUN", _VIOLATION
@@ -134,6 +139,10 @@ class Code(StrEnum):
     GUARD_DELETE = (
         "SIGIL_GUARD_DELETE",
         "Delete only the files or subfolders that you need to, by name.",
+    )
+    GUARD_NO_BACKUP = (
+        "SIGIL_GUARD_NO_BACKUP",
+        "Move it aside under a new name instead, or tell the user what you need.",
     )
     GUARD_DISK = "SIGIL_GUARD_DISK", "Work on an image file instead, or leave this to the user."
     GUARD_DISCARD = (

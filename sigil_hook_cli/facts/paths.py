@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -54,6 +54,7 @@ class Resolver:
         self._live = facts is None
         self._tmpdir = tmpdir if tmpdir and tmpdir.startswith("/") else "/tmp"
         self._real: dict[str, str] = {}
+        self._kept: dict[Hashable, Any] = {}
         self._absent: set[str] = set()
         self._answers: dict[str, Any] = dict(self.facts)
         # The folder that the session started in. A call that starts one has only its own to go by.
@@ -174,6 +175,17 @@ class Resolver:
             paths.append(self.expand(text, self.project))
         forms = [form for path in paths for form in (normalize(path), self.real(path))]
         return tuple(dict.fromkeys(forms))
+
+    def fact(self, question: str, subject: str, read: Callable[[], T], unrecorded: T) -> T:
+        """Return what `read` finds, as JSON, and record it. With no disk, it is `unrecorded`."""
+        return self._ask(question, subject, lambda _: read(), unrecorded)
+
+    def once(self, key: Hashable, read: Callable[[], T]) -> T:
+        """Return what `read` finds, which is then kept for this call but not recorded."""
+        if key not in self._kept:
+            self._kept[key] = read()
+        found: T = self._kept[key]
+        return found
 
     def keep(self, name: str, answer: object) -> None:
         """Add to `facts` an answer that replay could not work out again. It must hold no secret."""

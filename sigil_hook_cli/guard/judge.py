@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sigil_hook_cli.calls.model import Call
+from sigil_hook_cli.calls.model import Call, Part
 from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.model.budget import Budget, OverBudget
-from sigil_hook_cli.guard.model.effects import Effect
+from sigil_hook_cli.guard.model.effects import Effect, Reading
 from sigil_hook_cli.guard.model.text import shown
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.guard.reading import read_part
@@ -43,16 +43,15 @@ def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
     effects: list[Effect] = []
     violations: list[Violation] = []
     problems: list[str] = []
-    budget = Budget(sum(len(part.intent.get("command", "")) for part in call.parts))
+    budget = _budget_for(call)
     for part in call.parts:
         if part.effect == ToolEffect.EVM and "unreadable" in part.projection:
             # The authority saw no amount, and before Policy 2.1 that passes every limit.
             message = 'The amount cannot be read exactly. Give it as a string, such as "1.5".'
             return Assessment(effects, denial=Denial(Code.AMOUNT_INVALID, message))
-        # A shell that runs elsewhere has files of its own, so this machine's are not consulted.
-        where = Resolver(paths.cwd, paths.home, paths.project, facts={}) if part.remote else paths
+        where = _disk_of(part, paths)
         reading = read_part(part, where, budget)
-        effects += reading.effects
+        effects += _as_seen_from_here(reading.effects, part)
         problems += reading.problems
         # A file tool's path has just been put to the Warrant itself.
         is_judged = (part.effect, part.intent["action"]) == (ToolEffect.WRITE, "file_write")
@@ -64,6 +63,31 @@ def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
             problems.append(str(problem))
     problems = list(dict.fromkeys(problems))
     return Assessment(effects, violations, problems, _denial(violations, problems))
+
+
+def read(call: Call, paths: Resolver) -> Reading:
+    """Return what a call would do, without judging it."""
+    effects: list[Effect] = []
+    problems: list[str] = []
+    budget = _budget_for(call)
+    for part in call.parts:
+        reading = read_part(part, _disk_of(part, paths), budget)
+        effects += _as_seen_from_here(reading.effects, part)
+        problems += reading.problems
+    return Reading(effects, problems)
+
+
+def _budget_for(call: Call) -> Budget:
+    return Budget(sum(len(part.intent.get("command", "")) for part in call.parts))
+
+
+def _disk_of(part: Part, paths: Resolver) -> Resolver:
+    """Return a part's resolver. A shell that runs elsewhere has files of its own, unseen here."""
+    return Resolver(paths.cwd, paths.home, paths.project, facts={}) if part.remote else paths
+
+
+def _as_seen_from_here(effects: list[Effect], part: Part) -> list[Effect]:
+    return [each._replace(elsewhere=True) for each in effects] if part.remote else effects
 
 
 def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:

@@ -30,18 +30,30 @@ class Settlement(NamedTuple):
 
 
 def record(
-    occasion: Occasion, submission: Submission, judgement: Judgement
-) -> Permit | Waiver | Denial:
-    """Settle a judgement, commit its entry, and return the outcome. Raise if that fails."""
+    occasion: Occasion,
+    submission: Submission,
+    judgement: Judgement,
+    *,
+    backup: int | None = None,
+    may_allow: bool = True,
+) -> tuple[Permit | Waiver | Denial, int]:
+    """Settle a judgement, commit its entry, and return the outcome and the entry's number.
+
+    It raises if that fails. Without `may_allow`, a held call leaves its approval for the next try.
+    """
     ledger, now = ledger_in(occasion.settings.state_dir), occasion.clock
     extra: JsonObject = {}
     with ledger.writing(occasion.invocation.deadline) as connection:
         has_conditions = judgement.ruling.hold or judgement.ruling.charges
         recent = tail.take(connection, now) if has_conditions else None
         outcome, spending, hold = _settle(connection, occasion, submission, judgement, recent)
-        if not isinstance(outcome, Denial):
+        if not isinstance(outcome, Denial) and not may_allow:
+            outcome = Denial(Code.HOOK_TIMEOUT, "The call was approved just too late for this try.")
+            spending = None
+        elif not isinstance(outcome, Denial):
             assert spending
             _spend(connection, spending)
+            extra |= {"backup": backup} if backup else {}
         elif outcome is judgement.ruling.hold:
             if hold is None:
                 key = install_key(occasion.settings.state_dir)
@@ -63,7 +75,16 @@ def record(
             recent.add(connection, submission.call.context.get("toolUseId"), spending)
     if seq % _ENTRIES_BETWEEN_RESERVES == 1:
         reserve.keep(ledger.path)
-    return outcome
+    return outcome, seq
+
+
+def is_approved(occasion: Occasion, submission: Submission, judgement: Judgement) -> bool:
+    """Tell whether a held call would be allowed now. This spends nothing."""
+    ledger = ledger_in(occasion.settings.state_dir)
+    with ledger.writing(occasion.invocation.deadline) as connection:
+        recent = tail.take(connection, occasion.clock)
+        outcome = _settle(connection, occasion, submission, judgement, recent).outcome
+    return not isinstance(outcome, Denial)
 
 
 def verdict_of(outcome: Permit | Waiver | Denial) -> str:

@@ -18,7 +18,7 @@ from sigil_hook_cli.ruling import Ruling
 from sigil_hook_cli.stages import Stage
 from sigil_hook_cli.warrant.model import Warrant
 
-_ACCIDENTS = (Code.HOOK_INTERNAL, Code.HOOK_TIMEOUT)
+_ACCIDENTS = (Code.HOOK_INTERNAL, Code.HOOK_TIMEOUT, Code.BACKUP_FAILED)
 _GUARD_CODES = "SIGIL_GUARD_"
 
 
@@ -74,9 +74,11 @@ class Replay:
         assert entry.call and entry.paths
         stage = Stage.INPUT
         try:
-            ruling, stage, _ = stages.judge(
+            ruling, stage, *_ = stages.judge(
                 entry.call, entry.paths, entry.guard, lambda _: self._ask(entry, clock, trial)
             )
+            if stages.TOO_LARGE in entry.paths.facts:
+                ruling = stages.without_backup(ruling)
             self._settle(ruling, entry.spending or Spending({}), is_trial=trial is not None)
         except Exception as error:
             denial = as_denial(error)

@@ -18,6 +18,7 @@ class SettingType(Enum):
     PATH = "a path", (str,)
     SWITCH = "true or false", (bool,)
     NUMBER = "a whole number", (int,)
+    AMOUNT = "a number above 0", (int, float)
     TEXTS = "a list of texts", (list,)
     PATHS = "a list of paths", (list,)
     JWK = "a JSON Web Key", (str, dict)
@@ -26,7 +27,9 @@ class SettingType(Enum):
         self.description = description
         self._types = types
 
-    def accepts(self, value: object) -> bool:
+    def accepts(self, value: Any) -> bool:
+        if self is SettingType.AMOUNT:
+            return type(value) in self._types and value > 0
         members = value if isinstance(value, list) else []
         return type(value) in self._types and all(isinstance(text, str) for text in members)
 
@@ -51,6 +54,9 @@ KEYS = {
     "guard.protect": SettingType.PATHS,
     "guard.secret": SettingType.PATHS,
     "guard.permit": SettingType.PATHS,
+    "backups.enabled": SettingType.SWITCH,
+    "backups.days": SettingType.AMOUNT,
+    "backups.max_gb": SettingType.AMOUNT,
     "results.covered_tools": SettingType.TEXTS,
     "results.scanner": SettingType.TEXTS,
     "results.scanner_timeout_ms": SettingType.NUMBER,

@@ -54,6 +54,12 @@ class SignSettings(NamedTuple):
         return f"SignSettings({self.api_url})"
 
 
+class BackupSettings(NamedTuple):
+    enabled: bool = True
+    days: float = 14
+    max_gb: float = 2
+
+
 class Settings(NamedTuple):
     path: str  # where the file is, or would be
     entry_path: str  # the same, unless this project has its own. A resident is known by it
@@ -69,6 +75,7 @@ class Settings(NamedTuple):
     sign: SignSettings
     tools: dict[str, ToolSetting]
     guard: GuardPolicy | None  # None if it is off
+    backups: BackupSettings
     results: dict[str, Any]  # that table, for the proxy
 
 
@@ -199,8 +206,14 @@ def _settings(given: _Given, found: _Found) -> Settings:
         sign=_sign_settings(values, env),
         tools=values.get("tools", {}),
         guard=guard and _guarding_the_rest(guard, stored, found, env),
-        results={key[8:]: value for key, value in values.items() if key.startswith("results.")},
+        backups=BackupSettings(**_table("backups", values)),
+        results=_table("results", values),
     )
+
+
+def _table(name: str, values: dict[str, Any]) -> dict[str, Any]:
+    start = f"{name}."
+    return {key.removeprefix(start): x for key, x in values.items() if key.startswith(start)}
 
 
 def _guarding_the_rest(

@@ -5,6 +5,7 @@ import _socket
 import contextlib
 import gc
 import os
+import sys
 from typing import Any
 
 from sigil_hook_cli import wire
@@ -30,6 +31,8 @@ def serve(channel: _socket.socket, request: Any) -> None:
     payload, invocation = read_request(request)
     decision = gate(payload, invocation)
     close_all()
+    if backups := sys.modules.get("sigil_hook_cli.backups.store"):  # only if this call saved
+        backups.close_all()
     if decision.session and decision.settings and decision.settings.resident:
         from sigil_hook_cli.workers import residency
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from sigil_hook_cli.commands.display import echo_row, gist, moment
+from sigil_hook_cli.calls.model import gist
+from sigil_hook_cli.commands.display import echo_row, moment
 from sigil_hook_cli.commands.options import F, hook_flags, invocation
 from sigil_hook_cli.formats.strict_json import JsonObject
 from sigil_hook_cli.ledger import chain

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from sigil_hook_cli.facts.work import Work
 from sigil_hook_cli.guard.model.text import shown
 
 
@@ -18,7 +19,11 @@ class Kind(StrEnum):
     DELETE = "deletes"
     MOVE = "moves away"
     PERMIT = "changes the permissions of"
-    DISCARD = "discards uncommitted work in"
+    # These have a GitLoss. Their target is a path too: in a work tree, or else the root of one.
+    DISCARD = "discards uncommitted work in"  # widely: it is held if work is at stake
+    RISK = "may overwrite uncommitted work in"  # it passes, once that work is saved
+    DROP_REF = "drops or moves a branch, tag or stash in"
+    REMOVE_WORKTREE = "removes the worktree"
     # The target is a URL, a host or a few words.
     FETCH = "fetches"
     RUN_DOWNLOAD = "runs a download with"
@@ -34,7 +39,9 @@ class Kind(StrEnum):
 READS = frozenset({Kind.READ, Kind.SEARCH})
 REMOVALS = frozenset({Kind.DELETE, Kind.MOVE})
 CHANGES = REMOVALS | {Kind.WRITE, Kind.PERMIT}
-PATH_KINDS = READS | CHANGES | {Kind.DISCARD}
+GIT_LOSSES = frozenset({Kind.DISCARD, Kind.RISK, Kind.DROP_REF, Kind.REMOVE_WORKTREE})
+PATH_KINDS = READS | CHANGES | GIT_LOSSES
+_DESTRUCTIVE = REMOVALS | GIT_LOSSES | {Kind.WRITE}
 
 
 class Origin(NamedTuple):
@@ -42,6 +49,17 @@ class Origin(NamedTuple):
 
     file: str | None = None  # None for the call's own text
     line: int = 1
+
+
+class GitLoss(NamedTuple):
+    """What one of git's commands, or a program with unclear targets, would lose."""
+
+    work: Work = Work.EDITS | Work.UNTRACKED  # the kinds that go, at or below the target
+    # The commit whose files replace those at or below the target, if that is not the index.
+    revision: str | None = None
+    # What DROP_REF drops or moves: HEAD for the current branch, refs/stash for any stash, or a full
+    # name such as refs/heads/topic, which may hold markers.
+    ref: str | None = None
 
 
 class Effect(NamedTuple):
@@ -52,6 +70,12 @@ class Effect(NamedTuple):
     origin: Origin = Origin()
     certain: bool = True  # it happens whichever way the call's branches go
     elsewhere: bool = False  # on another machine or inside a container
+    keeps: bool = False  # a write that destroys nothing, as appending, `touch` and `mkdir` do
+    loss: GitLoss = GitLoss()  # only for the kinds in GIT_LOSSES
+
+    def destroys(self) -> bool:
+        """Tell whether it may remove or replace something on this machine."""
+        return self.kind in _DESTRUCTIVE and not self.keeps and not self.elsewhere
 
     def __str__(self) -> str:
         return f"{self.kind} {shown(self.target)}{' (recursively)' * self.recursive}"

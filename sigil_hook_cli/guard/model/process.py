@@ -13,6 +13,7 @@ from sigil_hook_cli.guard.model.effects import (
     PATH_KINDS,
     REMOVALS,
     Effect,
+    GitLoss,
     Kind,
     Origin,
 )
@@ -206,8 +207,23 @@ class Process:
         else:
             files.write(path, content, is_certain=self._is_certain())
 
-    def note(self, kind: Kind, target: str, recursive: bool = False) -> None:
+    def note(
+        self,
+        kind: Kind,
+        target: str,
+        recursive: bool = False,
+        *,
+        keeps: bool = False,
+        loss: GitLoss | None = None,
+    ) -> None:
         """Record an effect. For the kinds whose target is a path, a relative one will do."""
+        effects, first = self.trace.effects, len(self.trace.effects)
+        self._note(kind, target, recursive)
+        if keeps or loss:
+            loss = loss or GitLoss()
+            effects[first:] = [each._replace(keeps=keeps, loss=loss) for each in effects[first:]]
+
+    def _note(self, kind: Kind, target: str, recursive: bool) -> None:
         if kind not in PATH_KINDS:
             self._record(kind, target, False, self.machine)
         elif socket := _SOCKETS.match(target):
