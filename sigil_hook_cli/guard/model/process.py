@@ -189,9 +189,11 @@ class Process:
             self.note(Kind.READ, text, recursive)
         return content
 
-    def write(self, text: str, content: str | None = None, *, recursive: bool = False) -> None:
+    def write(
+        self, text: str, content: str | None = None, *, recursive: bool = False, keeps: bool = False
+    ) -> None:
         """Note that a file is written, and remember its content if that is given."""
-        self.note(Kind.WRITE, text, recursive)
+        self.note(Kind.WRITE, text, recursive, keeps=keeps)
         if content is not None:
             self.remember(self.path(text), content)
         elif self.trace.files.has_contents(self.path(text)):

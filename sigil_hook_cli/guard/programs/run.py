@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.effects import GitLoss, Kind
 from sigil_hook_cli.guard.model.machines import Machine, Mount
 from sigil_hook_cli.guard.model.process import Process
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough
@@ -82,8 +82,11 @@ class Run:
         """Note a read. Return the content if this same call wrote or fetched it, else UNKNOWN."""
         return self.process.read(path, recursive=recursive)
 
-    def writes(self, path: str, content: str | None = None, *, recursive: bool = False) -> None:
-        self.process.write(path, content, recursive=recursive)
+    def writes(
+        self, path: str, content: str | None = None, *, recursive: bool = False, keeps: bool = False
+    ) -> None:
+        """Note a write. One that `keeps` destroys nothing, as appending does."""
+        self.process.write(path, content, recursive=recursive, keeps=keeps)
 
     def deletes(self, path: str, *, recursive: bool = False) -> None:
         self.process.note(Kind.DELETE, path, recursive)
@@ -98,9 +101,17 @@ class Run:
         self.writes(path)
         self.process.trace.files.link(self.path(path), target)
 
-    def does(self, kind: Kind, target: str, *, recursive: bool = False) -> None:
+    def does(
+        self,
+        kind: Kind,
+        target: str,
+        *,
+        recursive: bool = False,
+        keeps: bool = False,
+        loss: GitLoss | None = None,
+    ) -> None:
         """Note any effect. For the kinds whose target is a path, a relative one will do."""
-        self.process.note(kind, target, recursive)
+        self.process.note(kind, target, recursive, keeps=keeps, loss=loss)
 
     def spend(self, steps: int) -> None:
         """Count work that can outgrow the arguments' length. Raises OverBudget."""
