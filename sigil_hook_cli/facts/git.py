@@ -18,26 +18,42 @@ def has_ref(root: str, name: str) -> bool:
     refs = [f"refs/{kind}/{name}" for kind in ("heads", "tags", "remotes")]
     if any(os.path.isfile(f"{common}/{ref}") for ref in refs):
         return True
-    packed = _start_of(f"{common}/packed-refs", _MAX_PACKED_BYTES)
+    packed = start_of(f"{common}/packed-refs", _MAX_PACKED_BYTES)
     return any(f" {ref}\n".encode(errors="replace") in packed for ref in refs)
 
 
 def common_folder(root: str) -> str:
     """Return the folder that all the work trees of the repository at `root` share."""
-    own = pointed_at(f"{root}/.git", "gitdir: ") or f"{root}/.git"
+    own = own_folder(root)
     return pointed_at(f"{own}/commondir") or own
+
+
+def own_folder(root: str) -> str:
+    """Return the folder with the HEAD and index of the work tree, or bare repository, at `root`."""
+    if root.endswith(".git") and not os.path.lexists(f"{root}/.git"):
+        return root
+    return pointed_at(f"{root}/.git", "gitdir: ") or f"{root}/.git"
 
 
 def pointed_at(file: str, prefix: str = "") -> str | None:
     """Return the real path that one of git's one-line files names."""
-    data = _start_of(file, _MAX_POINTER_BYTES)
+    data = start_of(file, _MAX_POINTER_BYTES)
     line = data.decode(errors="replace").partition("\n")[0].rstrip("\r")
     if not line or not line.startswith(prefix) or "\0" in line:
         return None
     return os.path.realpath(posixpath.join(posixpath.dirname(file), line.removeprefix(prefix)))
 
 
-def _start_of(file: str, limit: int) -> bytes:
+def stamp_of(file: str) -> tuple[int, ...] | None:
+    """Return what changes whenever a file does, with its mode first. None if it is absent."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def start_of(file: str, limit: int) -> bytes:
     """Return the first bytes of a plain file, and none of anything else, such as a pipe."""
     try:
         descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
