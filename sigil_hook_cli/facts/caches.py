@@ -9,26 +9,25 @@ import re
 
 # Below ~/.cache or ~/Library/Caches.
 _IN_A_CACHE_FOLDER = """
-act bazel bazelisk biome black bun cabal carthage ccache clangd cocoapods composer
-conda corepack coursier cypress deno electron electron-builder esbuild fontconfig gem ghcide
-go-build goimports golangci-lint gopls hatch helm hie-bios homebrew jedi matplotlib
-mesa_shader_cache mesa_shader_cache_db mise mozilla.sccache mypy nix node node-gyp npm pdm pip
-pip-tools pipenv pipx pnpm pre-commit prek prisma puppeteer pylint pypoetry pyright-python rattler ruff
-sccache selenium staticcheck thumbnails torch_extensions trivy turbo typescript uv virtualenv yarn zig
-com.apple.dt.xcode org.carthage.carthagekit org.swift.swiftpm ms-playwright-go
-huggingface/assets huggingface/datasets huggingface/hub huggingface/modules huggingface/xet
-torch/hub torch/kernels whisper
+act bazel bazelisk biome black bun cabal carthage ccache clangd cocoapods com.apple.dt.xcode
+composer conda corepack coursier cypress deno electron electron-builder esbuild fontconfig gem
+ghcide go-build goimports golangci-lint gopls hatch helm hie-bios homebrew huggingface/assets
+huggingface/datasets huggingface/hub huggingface/modules huggingface/xet jedi matplotlib
+mesa_shader_cache mesa_shader_cache_db mise mozilla.sccache ms-playwright-go mypy nix node node-gyp
+npm org.carthage.carthagekit org.swift.swiftpm pdm pip pip-tools pipenv pipx pnpm pre-commit prek
+prisma puppeteer pylint pypoetry pyright-python rattler ruff sccache selenium staticcheck thumbnails
+torch/hub torch/kernels torch_extensions trivy turbo typescript uv virtualenv whisper yarn zig
 """
 _IN_THE_HOME_FOLDER = """
 .android/build-cache .android/cache .bun/install/cache .bundle/cache .cabal/packages .cargo/git
-.cargo/registry .ccache .composer/cache .conda/pkgs .electron-gyp .gradle/.tmp .gradle/caches
-.gradle/daemon .gradle/wrapper/dists .hex/packages .ivy2/cache .kube/cache .kube/http-cache
-.local/share/pnpm/store .m2/repository .m2/wrapper/dists .node-gyp .npm/_cacache .npm/_libvips
-.npm/_logs .npm/_npx .npm/_prebuilds .npm/_update-notifier-last-checked .nuget/packages .nv/computecache
-.nvm/.cache .pnpm-store .pub-cache/git .pub-cache/hosted .pub-cache/hosted-hashes .rustup/downloads
-.rustup/tmp .sbt/boot .terraform.d/plugin-cache .triton/cache .yarn/berry/cache go/pkg/mod
-go/pkg/sumdb .cocoapods/repos/trunk library/pnpm/store library/developer/coresimulator/caches
-library/developer/xcode/deriveddata
+.cargo/registry .ccache .cocoapods/repos/trunk .composer/cache .conda/pkgs .electron-gyp
+.gradle/.tmp .gradle/caches .gradle/daemon .gradle/wrapper/dists .hex/packages .ivy2/cache
+.kube/cache .kube/http-cache .local/share/pnpm/store .m2/repository .m2/wrapper/dists .node-gyp
+.npm/_cacache .npm/_libvips .npm/_logs .npm/_npx .npm/_prebuilds .npm/_update-notifier-last-checked
+.nuget/packages .nv/computecache .nvm/.cache .pnpm-store .pub-cache/git .pub-cache/hosted
+.pub-cache/hosted-hashes .rustup/downloads .rustup/tmp .sbt/boot .terraform.d/plugin-cache
+.triton/cache .yarn/berry/cache go/pkg/mod go/pkg/sumdb library/developer/coresimulator/caches
+library/developer/xcode/deriveddata library/pnpm/store
 """
 _CACHE_FOLDERS = (".cache/", "library/caches/")
 _CACHES = (

@@ -4,6 +4,8 @@ import os
 import time
 from collections.abc import Iterator
 
+from sigil_hook_cli.facts.git import own_folder
+
 MAX_ENTRIES = 200_000
 MAX_SECONDS = 2.0
 
@@ -34,3 +36,11 @@ class Listing:
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
+
+    def is_folder(self, path: str) -> bool:
+        """Tell whether it is a folder and no link."""
+        return os.path.isdir(path) and not os.path.islink(path)
+
+    def is_repository(self, folder: str) -> bool:
+        """Tell whether a folder's `.git` is, or leads to, something that git could open."""
+        return os.path.lexists(f"{own_folder(folder)}/HEAD")

@@ -145,6 +145,10 @@ class Resolver:
     def is_folder(self, path: str) -> bool:
         return self._ask("folder", path, os.path.isdir, False)
 
+    def is_plain_file(self, path: str) -> bool:
+        """Return whether it is a regular file, and no link to one."""
+        return self._ask("file", path, lambda x: os.path.isfile(x) and not os.path.islink(x), False)
+
     def search(self, question: str, look: "Callable[[Listing], T]", usual: T) -> T:
         """Return what `look` finds by listing folders. Only its answer is recorded."""
         return self._ask("search", question, lambda _: look(self._listing), usual)

@@ -20,10 +20,12 @@ _SECONDS_FOR_GIT = 1.0
 _BUILT = re.compile(
     r"""node_modules | bower_components | jspm_packages | __pycache__ | __pypackages__ | \.?venv
     | \.?build | _build | dist | target | coverage | htmlcov | _site | storybook-static
-    | DerivedData | dist-newstyle | elm-stuff | zig-out | \.?zig-cache | cmake-build-.+ | .+\.egg-info
-    | \.(?: angular | astro | cache | cxx | dart_tool | docusaurus | eggs | expo | gradle | hypothesis
+    | DerivedData | dist-newstyle | elm-stuff | zig-out | \.?zig-cache | cmake-build-.+
+    | .+\.egg-info
+    | \.(?: angular | astro | cache | cxx | dart_tool | docusaurus | eggs | expo | gradle
+        | hypothesis | (?:mypy|pytest|ruff)_cache
         | next | nox | nuxt | nx | nyc_output | output | parcel-cache | pnpm-store | sass-cache
-        | stack-work | svelte-kit | swc | terraform | tox | turbo | vite | (?:mypy|pytest|ruff)_cache
+        | stack-work | svelte-kit | swc | terraform | tox | turbo | vite
     )""",
     re.VERBOSE,
 )
@@ -76,6 +78,11 @@ def is_rebuildable_itself(folder: str, home: str) -> bool:
     if is_known_cache(folder, home):
         return True
     return folder != home and _is_made_by_a_tool(folder, home) and not _exists(f"{folder}/.git")
+
+
+def has_a_built_name(path: str) -> bool:
+    """Tell whether any name in a path is that of a build folder. That proves nothing."""
+    return any(map(_BUILT.fullmatch, path.split("/")))
 
 
 def is_by_product(file: str) -> bool:

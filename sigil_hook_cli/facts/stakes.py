@@ -75,7 +75,7 @@ def at_stake(paths: Resolver, root: str, below: Sequence[str], work: Work) -> At
             found = AtStake(unknown=str(cause))
         return {key: value for key, value in found._asdict().items() if value}
 
-    unrecorded = {"unknown": "git's state cannot be read from here"}
+    unrecorded: dict[str, Any] = {"unknown": "git's state cannot be read from here"}
     subject = "\0".join([root, *(path.removeprefix(root) for path in below)])
     return AtStake(**paths.fact(f"work {work.value}", subject, read, unrecorded))
 

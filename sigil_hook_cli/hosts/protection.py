@@ -23,3 +23,6 @@ class Protection(NamedTuple):
     path_variables: tuple[str, ...] = ()  # variables that name one more file or folder to protect
     file_globs: tuple[str, ...] = ()  # more files directly in its folder, with * in their names
     temp_globs: tuple[str, ...] = ()  # the same, directly in $TMPDIR or /tmp
+    scratch: tuple[
+        str, ...
+    ] = ()  # folders in its folder that it makes again, so they may be deleted

@@ -1,10 +1,13 @@
 """The `deletion` family: losing more than the agent's own work, and writing to disks."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
 from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.facts.paths import Resolver, is_within
+from sigil_hook_cli.facts.work import FILES, Work
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.effects import CHANGES, REMOVALS, Effect, Kind
 from sigil_hook_cli.guard.model.text import (
@@ -12,9 +15,11 @@ from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
     ONE,
     SET,
+    SOME_NAMES,
     STAR,
     UNKNOWN,
     has_wildcard,
+    is_exact,
     is_known,
 )
 from sigil_hook_cli.guard.rules.rule import Rule
@@ -23,6 +28,7 @@ from sigil_hook_cli.guard.rules.site import Site
 KINDS = CHANGES | {Kind.WIPE_DISK}
 PROJECT = Rule("deletion.project", Code.GUARD_DELETE, "That would remove the project")
 HISTORY = Rule("deletion.history", Code.GUARD_DELETE, "That would remove the project's git history")
+REPOSITORY = Rule("deletion.repository", Code.GUARD_DELETE, "That would remove a repository")
 OUTSIDE = Rule(
     "deletion.outside",
     Code.GUARD_DELETE,
@@ -40,13 +46,17 @@ _EVERY_NAME = re.compile(
     rf"|\.(?:{SET}[!^]\.\]|\.?{ONE}+)?{STAR})(?:/|$))+"
 )
 _HISTORY = ("objects", "refs", "head", "index", "packed-refs", "config", "logs")
-_REBUILT = re.compile(r"/(?:node_modules|build|dist|target|\.?venv|__pycache__|\.\w+_cache)(?:/|$)")
+_ITS_HISTORY = Work.STASHES | Work.COMMITS
 
 
 def broken(effect: Effect, forms: list[str], site: Site) -> Iterator[Rule]:
     if effect.kind in REMOVALS:
-        yield from dict.fromkeys(_losses_of_project(effect, forms[-1].lower(), site.paths))
-        yield from _losses_beyond(effect, forms[-1], site.paths)
+        path, paths = forms[-1], site.paths
+        of_project = dict.fromkeys(_losses_of_project(effect, path.lower(), paths))
+        beyond = _losses_beyond(effect, path, paths)
+        yield from (*of_project, *beyond)
+        if not of_project and not beyond:
+            yield from _losses_of_repositories(effect, path, paths)
     if effect.kind == Kind.WIPE_DISK or any(map(_DEVICE.match, forms)):
         yield DISK
 
@@ -56,17 +66,63 @@ def _is_bulk(effect: Effect) -> bool:
 
 
 def _losses_of_project(effect: Effect, path: str, paths: Resolver) -> Iterator[Rule]:
-    """`path` is in lower case."""
+    """Yield what the project and its worktrees lose. `path` is in lower case."""
     is_bulk = _is_bulk(effect)
     folder, rest = patterns.split_pattern(path)
-    for root in map(str.lower, paths.roots) if is_bulk or "/.git" in path else ():
+    for real_root in paths.roots if is_bulk or "/.git" in path else ():
+        root = real_root.lower()
         if not (folder + "/").startswith(root + "/.git") and folder.startswith(root + "/"):
             continue  # as most deletions are: of something else, below the root
-        is_sweep = folder == root and _EVERY_NAME.fullmatch(rest)
-        if is_sweep or (effect.recursive and patterns.may_hold(path, root)):
+        if folder == root and _EVERY_NAME.fullmatch(rest):
             yield PROJECT
+        elif effect.recursive and patterns.may_hold(path, root):
+            if effect.elsewhere or not _is_another_worktree(real_root, paths):
+                yield PROJECT
+            elif effect.kind == Kind.DELETE:
+                yield from _if_at_stake(
+                    PROJECT, "the worktree", real_root, FILES | _ITS_HISTORY, paths
+                )
         if _loses_history(path, root, is_bulk):
             yield HISTORY
+
+
+def _is_another_worktree(root: str, paths: Resolver) -> bool:
+    """Tell whether a root is a linked worktree, and not the one that the session began in."""
+    return not is_within(paths.real(paths.project), root) and paths.is_plain_file(f"{root}/.git")
+
+
+def _losses_of_repositories(effect: Effect, path: str, paths: Resolver) -> Iterator[Rule]:
+    """Yield the work in other repositories that are kept inside the project."""
+    if effect.kind != Kind.DELETE or not effect.recursive or effect.elsewhere:
+        return
+    if not is_known(path) or path.endswith(f"{ANY_DEPTH}/{SOME_NAMES}"):  # as of `find -empty`
+        return
+    if not any(is_within(path, root) for root in paths.roots):
+        return
+    # Most calls delete no folder, and need not wait for this to load.
+    from sigil_hook_cli.guard.rules.stakes_of_deletion import repositories_in
+
+    found = repositories_in(path.replace(SOME_NAMES, STAR), paths)
+    if found is None:
+        yield REPOSITORY._replace(reason="It holds too many files to look for repositories in it")
+    for place in found or ():
+        root = place.removesuffix("/.git")
+        if root in paths.roots:  # it has been judged as part of the project
+            continue
+        if root != place:
+            yield from _if_at_stake(REPOSITORY, "the history of", root, _ITS_HISTORY, paths)
+        else:
+            is_bare = not paths.exists(f"{root}/.git")
+            work = _ITS_HISTORY if is_bare else FILES | _ITS_HISTORY
+            yield from _if_at_stake(REPOSITORY, "the repository", root, work, paths)
+
+
+def _if_at_stake(rule: Rule, what: str, root: str, work: Work, paths: Resolver) -> Iterator[Rule]:
+    from sigil_hook_cli.facts.stakes import at_stake  # few calls need git
+
+    if found := at_stake(paths, root, [root], work):
+        name = quoted(posixpath.basename(root))
+        yield rule._replace(reason=f"That would remove {what} {name}, with {found}")
 
 
 def _losses_beyond(effect: Effect, path: str, paths: Resolver) -> list[Rule]:
@@ -75,20 +131,33 @@ def _losses_beyond(effect: Effect, path: str, paths: Resolver) -> list[Rule]:
     is_in_project = any(path.startswith(root + "/") for root in paths.roots)
     if is_in_project and is_known(path):
         return []
-    home = paths.real(paths.home)
-    holds_home = patterns.may_hold(path.lower(), home.lower())
+    holds_home = patterns.may_hold(path.lower(), paths.real(paths.home).lower())
     if effect.kind == Kind.MOVE:  # the files are still there
         return [OUTSIDE] if holds_home and effect.recursive else []
     if not is_known(path):
         known = re.split(f"[{UNKNOWN}{DOWNLOAD}]", path)[0]
         if known.rstrip("/") in ("", *paths.roots) or path.endswith(".."):
             return [UNCLEAR]
-    is_ours = paths.is_temporary(path) or any(is_within(path, root) for root in paths.roots)
-    # A session that started in the home folder, or above it, may still clear build folders.
+    if holds_home:
+        return [OUTSIDE]
+    if paths.is_temporary(path) or any(is_within(path, root) for root in paths.roots):
+        return []
+    return [] if is_known(path) and not effect.elsewhere and _may_go(path, paths) else [OUTSIDE]
+
+
+def _may_go(path: str, paths: Resolver) -> bool:
+    """Tell whether something outside the project may be deleted, even recursively."""
+    from sigil_hook_cli.facts.rebuildable import has_a_built_name
+    from sigil_hook_cli.guard.rules.stakes_of_deletion import is_all_rebuildable
+
+    # One named file is no bulk, whatever the options say.
+    if paths.is_plain_file(path) or is_all_rebuildable(path, paths):
+        return True
+    # A session that started in the home folder, or above it, may clear a build folder twice.
     start = paths.real(paths.project)
-    is_below = is_within(home, start) and is_within(path, start)
-    is_ours = is_ours or bool(is_below and _REBUILT.search(path, len(start) - 1))
-    return [] if is_ours and not holds_home else [OUTSIDE]
+    is_below = is_within(paths.real(paths.home), start) and is_within(path, start)
+    is_built = is_below and is_exact(path) and has_a_built_name(path[len(start) :])
+    return is_built and not paths.exists(path)
 
 
 def _loses_history(path: str, root: str, is_bulk: bool) -> bool:

@@ -110,4 +110,6 @@ PROTECTION = Protection(
     system_files=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
     switches_off=_switches_off,
     path_variables=("CLAUDE_PLUGIN_ROOT",),
+    # Not projects, plans or file-history: those have transcripts, memory and checkpoints.
+    scratch=("cache", "debug", "paste-cache", "statsig", "tasks", "teams", "telemetry", "todos"),
 )

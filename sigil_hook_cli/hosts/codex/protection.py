@@ -51,4 +51,5 @@ PROTECTION = Protection(
     system_files=("/etc/codex",),
     switches_off=_switches_off,
     file_globs=("*.config.toml",),  # `--profile NAME` lays NAME.config.toml over config.toml
+    scratch=(".tmp", "cache", "log", "tmp"),
 )

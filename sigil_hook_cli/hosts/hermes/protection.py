@@ -54,4 +54,5 @@ PROTECTION = Protection(
     switches_off=_switches_off,
     # It sources one before each command, and writes the next as NAME.sh.tmp.PID.
     temp_globs=("hermes-snap-*.sh*",),
+    scratch=("logs",),  # its cache has the only copy of the images and audio that it made
 )
