@@ -52,6 +52,7 @@ bench-all: bench $(HOSTS)/claude/.installed
 	$(BENCH) -m benchmarks.guard --cc-safety-net $(PEERS)/node_modules/.bin/cc-safety-net
 	$(BENCH) -m benchmarks.results
 	$(BENCH) -m benchmarks.ledger
+	$(BENCH) -m benchmarks.backups
 
 fuzz: $(VENV)/.installed-fuzz
 	for target in json warrant shell patch jws; do \

@@ -24,11 +24,14 @@ class Timing(NamedTuple):
         return cls(statistics.median(samples), sorted(samples)[int(len(samples) * 0.99)])
 
 
-def interleave(subjects: dict[str, Subject], rounds: int) -> dict[str, Timing]:
+def interleave(
+    subjects: dict[str, Subject], rounds: int, prepare: Callable[[], None] = lambda: None
+) -> dict[str, Timing]:
     """Each round runs every subject once, so that a slow spell of the machine hits them all."""
     samples: dict[str, list[float]] = {name: [] for name in subjects}
     chance = random.Random(0)
     for number in range(-3, rounds):  # the first three warm the caches
+        prepare()
         # In a new order, or each would always inherit the same neighbour's leavings.
         for name, subject in chance.sample(list(subjects.items()), len(subjects)):
             start = time.perf_counter()

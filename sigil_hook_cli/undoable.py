@@ -38,7 +38,8 @@ def back_up_and_record(
             plan = plan_for(losses.effects, losses.paths, deadline)
             backup = _save(plan, occasion, submission, deadline)
     except TooLarge:
-        judgement, may_allow = _held_as_too_large(submission, judgement), True
+        if judgement.assessment:  # with the guard off, nothing but the authority holds a call
+            judgement, may_allow = _held_as_too_large(submission, judgement), True
     except Exception as error:
         judgement = judgement._replace(ruling=judgement.ruling.denied(_as_failure(error)))
     outcome, entry = record(occasion, submission, judgement, backup=backup, may_allow=may_allow)
@@ -55,7 +56,7 @@ def back_up_and_record(
 def foreseen(submission: Submission, judgement: Judgement, losses: Losses) -> Judgement:
     """Return a dry run's judgement, held if the call destroys too much. Nothing is saved."""
     try:
-        if not judgement.ruling.hold:
+        if judgement.assessment and not judgement.ruling.hold:
             plan_for(losses.effects, losses.paths, time.monotonic() + MAX_SECONDS)
     except TooLarge:
         return _held_as_too_large(submission, judgement)

@@ -93,4 +93,6 @@ def describe(settings: Settings) -> None:
         for family, summary in _FAMILIES.items():
             if family not in settings.guard.off:
                 say(f"  - {summary}")
-        say("  - changing this hook, its settings or its ledger")
+        say("  - changing this hook, its settings, its ledger or its backups")
+    if settings.backups.enabled:
+        say("Backed up: what a call deletes or overwrites. `sigil-hook undo` brings it back.")

@@ -32,7 +32,7 @@ FLAGS = {
     "--ca-file": Flag("FILE", "sign.ca_file", "The certificates that vouch for Sign."),
     "--agent-id": Flag("ID", "sign.agent_id", "How Sign names this agent."),
     "--timeout-ms": Flag("N", "sign.timeout_ms", "The limit on the exchange with Sign."),
-    "--state-dir": Flag("DIR", "state_dir", "Where the ledger is kept."),
+    "--state-dir": Flag("DIR", "state_dir", "Where the ledger and backups are kept."),
     "--no-resident": Flag(None, "resident", "Use a one-shot worker."),
     "--no-guard": Flag(None, "guard.enabled", "Leave the decision to the authority alone."),
     "--verbose": Flag(None, None, "Write the exchange with Sign to stderr."),

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sigil_hook_cli.core.verdicts import Denial
+from sigil_hook_cli.doctor.backups import check_backups
 from sigil_hook_cli.doctor.trial import SESSION
 from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import Ledger
@@ -33,6 +34,7 @@ def check_own(settings: Settings, env: Mapping[str, str]) -> Iterator[Finding]:
     yield from _unused_keys(settings, stored.get("sign.api_key"), env)
     yield from _warrant(settings) if settings.authority == "local" else _sign(settings)
     yield from _ledger(settings)
+    yield from check_backups(settings)
 
 
 def _guard(settings: Settings, stored: dict[str, Any]) -> Iterator[Finding]:

@@ -17,10 +17,11 @@ from sigil_hook_cli.core.flags import Invocation
 from sigil_hook_cli.core.isolated import isolated_python
 from sigil_hook_cli.core.verdicts import Denial, as_denial
 from sigil_hook_cli.formats.strict_json import JsonObject
-from sigil_hook_cli.gate import gate
+from sigil_hook_cli.gate import Decision, gate
 from sigil_hook_cli.hosts.claude_code.answers import ANSWERS
 from sigil_hook_cli.hosts.claude_code.tool_arguments import TOOL, as_payload
 from sigil_hook_cli.wire import DEADLINE_SECONDS
+from sigil_hook_cli.workers.background import save_if_due
 from sigil_hook_cli.workers.installed_code import InstalledCode
 from sigil_hook_cli.workers.large_calls import room_for
 from sigil_hook_cli.workers.reply import reply_for
@@ -50,23 +51,30 @@ class Attached:
                     self._host.reply(request["id"], _answer(request))
 
     def _serve_call(self, request: JsonObject, deadline: float) -> None:
+        decision = None
         try:
-            output = self._judge(as_payload(field_value(request, "params.arguments")), deadline)
+            payload = as_payload(field_value(request, "params.arguments"))
+            output, decision = self._judge(payload, deadline)
         except Exception as error:
             output = ANSWERS.deny_output(as_denial(error))
         self._print(request["id"], output)
+        if decision:
+            save_if_due(decision)
 
-    def _judge(self, payload: bytes, deadline: float) -> bytes:
+    def _judge(self, payload: bytes, deadline: float) -> tuple[bytes, Decision | None]:
+        """Return what a hook would print, and the decision if this process made it."""
         with room_for(payload) as has_room:
             # After an upgrade the new code judges, for the rest of the session.
             if not has_room or self._code.has_changed():
                 command = [*isolated_python("launcher", "-S"), *self._invocation.arguments]
-                return subprocess.check_output(command, input=payload, timeout=2 * DEADLINE_SECONDS)
+                seconds = 2 * DEADLINE_SECONDS
+                return subprocess.check_output(command, input=payload, timeout=seconds), None
             invocation = self._invocation._replace(deadline=deadline)
-            _, output, trace = reply_for(gate(payload, invocation), invocation)
+            decision = gate(payload, invocation)
+            _, output, trace = reply_for(decision, invocation)
         if trace:
             os.write(2, trace)
-        return output
+        return output, decision
 
     def _refuse(self, line: jsonrpc.RpcLine) -> None:
         denial = Denial(Code.INPUT_MALFORMED, "The request is too large, or not strict JSON.")

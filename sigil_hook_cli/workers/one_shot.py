@@ -34,8 +34,9 @@ def serve(channel: _socket.socket, request: Any) -> None:
     if backups := sys.modules.get("sigil_hook_cli.backups.store"):  # only if this call saved
         backups.close_all()
     if decision.session and decision.settings and decision.settings.resident:
-        from sigil_hook_cli.workers import residency
+        from sigil_hook_cli.workers import background, residency
 
+        background.save_if_due(decision)  # now, as this process ends with its reply
         with contextlib.suppress(OSError):  # without a resident, calls are only slower
             residency.start(invocation, decision.settings.entry_path)
     wire.send(channel, reply_for(decision, invocation))

@@ -11,6 +11,7 @@ from typing import Any
 
 from sigil_hook_cli import wire
 from sigil_hook_cli.gate import gate
+from sigil_hook_cli.workers.background import save_if_due
 from sigil_hook_cli.workers.installed_code import FOR_THE_HOOK, InstalledCode, settle_in
 from sigil_hook_cli.workers.large_calls import room_for
 from sigil_hook_cli.workers.reply import read_request, reply_for
@@ -102,6 +103,8 @@ class Resident:
         if settings and not settings.resident and "--no-resident" not in settings.scoped:
             self._retired.set()
         wire.send(channel, reply_for(decision, invocation))
+        if not self._retired.is_set():
+            save_if_due(decision)
 
     def _has_socket(self) -> bool:
         try:

@@ -11,8 +11,9 @@ from sigil_hook_cli.ledger import chain
 from sigil_hook_cli.ledger.store import Ledger
 
 _HEADER = ("Entry", "Time", "Verdict", "Tool", "Why", "Call")
-_WIDTHS = (7, 19, 7, 12, 22)
+_WIDTHS = (8, 19, 7, 12, 22)
 _SPARE = (3, 4)
+_HAS_BACKUP = "*"
 _DEFAULT_ROWS = 20
 _POLL_SECONDS = 0.2
 
@@ -32,6 +33,8 @@ class _Log(click.Group):
 @shared.ledger_flags
 def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> None:
     """Show the latest 20 decisions. With --json, all of them, one a line.
+
+    A * marks a call that was backed up. `sigil-hook undo ENTRY` puts back what it destroyed.
 
     \b
     Example:
@@ -106,4 +109,5 @@ def _cells(entry: chain.Entry) -> list[str]:
     for prefix in ("SIGIL_", "POLICY_VIOLATION_", "CONSENSUS_"):
         why = why.removeprefix(prefix)
     when = local_time(entry.time)
-    return [str(entry.seq), when, entry.verdict, entry.tool or "-", why, shared.summary(details)]
+    number = f"{entry.seq}{_HAS_BACKUP if 'backup' in details else ''}"
+    return [number, when, entry.verdict, entry.tool or "-", why, shared.summary(details)]
