@@ -1,12 +1,14 @@
 """Programs that pack, unpack and compress files."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, is_known, wild
 from sigil_hook_cli.guard.programs.arguments import Options, gnu
+from sigil_hook_cli.guard.programs.reach import Reach, follows_others, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 # -H, -L and -s take a value in only one of GNU's tar and BSD's. Taken for a file, it does no harm.
@@ -21,7 +23,7 @@ _TAR = gnu("""-c|--create|-r|--append|-u|--update -x|--extract|--get -O|--to-std
 --older-mtime-than= --older-than= --options= --owner= --owner-map= --passphrase= --pax-option=
 --quote-chars= --quoting-style= --record-size= --rmt-command= --rsh-command= --sort= --sparse
 --sparse-version= --strip-components= --suffix= --tape-length= --transform|--xform= --uid= --uname=
---volno-file= --warning= --xattrs --xattrs-exclude= --xattrs-include=""")
+-k|--keep-old-files|--skip-old-files -P|--absolute-names --volno-file= --warning= --xattrs --xattrs-exclude= --xattrs-include=""")
 _TAR_LETTERS_WITH_VALUES = "bCfFgIKNTVX"
 
 
@@ -32,6 +34,7 @@ def _tar(run: Run) -> None:
         return
     packs = arguments.has("-c")
     unpacks = arguments.has("-x") and not arguments.has("-O --to-command")
+    keeps = arguments.has("-k")
     folder = run.path(".")
     for option, value in _TAR.in_sequence(words):
         if option == "-C":  # it holds for the names that follow
@@ -41,9 +44,13 @@ def _tar(run: Run) -> None:
                 if packs:
                     _pack(run, run.path(name, folder), removes=arguments.has("--remove-files"))
                 elif unpacks:
-                    run.writes(run.path(name, folder))
+                    run.writes(run.path(name, folder), keeps=keeps)
     if unpacks:
-        run.writes(folder)
+        is_renamed = arguments.has("--transform -s -P --one-top-level")
+        archive = None if is_renamed else arguments.last("-f")
+        strips = arguments.last("--strip-components") or "0"
+        with reaching(run, _unpacking(run, archive, strips), keeps=keeps):
+            run.writes(folder)
     for archive in arguments.values("-f") if packs or arguments.has("-A") else []:
         if archive != "-":
             run.writes(archive)
@@ -51,6 +58,20 @@ def _tar(run: Run) -> None:
     commands = [action.removeprefix("exec=") for action in actions if action.startswith("exec=")]
     for code in commands + arguments.values("-F -I --to-command"):
         run.script(code)
+
+
+def _unpacking(run: Run, archive: str | None, strips: str = "0") -> Reach:
+    """Return the reach of unpacking. With no archive to look into, anything may be replaced."""
+    if archive in (None, "-") or run.process.machine or not re.fullmatch("[0-9]{1,3}", strips):
+        return Reach(archive=UNKNOWN)
+    path = run.path(archive or "")
+    return Reach(archive=path, strips=int(strips), may_differ=follows_others(run))
+
+
+def _unpack_here(run: Run, reach: Reach) -> None:
+    """Note unpacking into the working folder, which is aimed at no place that a rule guards."""
+    with reaching(run, reach):
+        may_change(run, ".")
 
 
 def _with_dashes(args: Sequence[str]) -> Sequence[str]:
@@ -112,13 +133,18 @@ def _unzip(run: Run) -> None:
     arguments = _UNZIP.read(run.args)
     if arguments.has("-c -h -l -p -t -v -z -Z"):
         return
+    keeps = arguments.has("-n")
+    reach = _unpacking(run, None if arguments.has("-j") else next(iter(arguments.operands), None))
     if folder := arguments.last("-d"):
-        run.writes(folder)
+        with reaching(run, reach, keeps=keeps):
+            run.writes(folder)
         run.process.make_folder(folder)
+    elif arguments.operands and not keeps:
+        _unpack_here(run, reach)
     wanted = run.args[: run.args.index("-x")] if "-x" in run.args else run.args
     for member in _UNZIP.read(wanted).operands[1:]:
         name = posixpath.basename(member) if arguments.has("-j") else member
-        run.writes(posixpath.join(folder or "", wild(name)))
+        run.writes(posixpath.join(folder or "", wild(name)), keeps=True)  # it is in `reach`
 
 
 def _seven_zip(run: Run) -> None:
@@ -133,9 +159,15 @@ def _seven_zip(run: Run) -> None:
     if command in ("a", "d", "rn", "u"):
         run.writes(archive)
     elif command in ("e", "x"):
-        for folder in (word[2:] for word in run.args if word.startswith("-o")):
-            run.writes(folder)
+        keeps = "-aos" in run.args
+        reach = _unpacking(run, archive if command == "x" and archive.endswith(".zip") else None)
+        folders = [word[2:] for word in run.args if word.startswith("-o")]
+        for folder in folders:
+            with reaching(run, reach, keeps=keeps):
+                run.writes(folder)
             run.process.make_folder(folder)
+        if not folders and not keeps and "-so" not in run.args:
+            _unpack_here(run, reach)
 
 
 @dataclass(frozen=True)
@@ -165,6 +197,8 @@ class Compressor:
             if not prints:
                 beside = posixpath.splitext(file)[0] if unpacks else file + suffix
                 run.writes(output or beside, result)
+                if unpacks and file.endswith((".tgz", ".tbz", ".tbz2", ".txz")):
+                    may_change(run, f"{beside}.tar")
                 if removes:  # the contents live on under the other name
                     run.does(Kind.MOVE, file, recursive=recursive)
         if output and not files:

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR
+from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.reach import Reach, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Run
 from sigil_hook_cli.guard.programs.verbs import is_rehearsal
 
@@ -43,7 +44,8 @@ class Transfers:
             if _is_remote(target):
                 run.does(Kind.DESTROY, f"{run.name} {verb} that deletes from a bucket")
             else:
-                run.deletes(posixpath.join(target, STAR), recursive=True)
+                with reaching(run, Reach(source=UNKNOWN)):
+                    run.deletes(posixpath.join(target, STAR), recursive=True)
         return DOWNLOAD if target == "-" else None
 
 
@@ -64,6 +66,8 @@ def _copy(run: Run, verb: str, sources: list[str], target: str, arguments: Argum
         if not recursive and (target.endswith("/") or run.process.is_folder(target)):
             path = posixpath.join(target, posixpath.basename(source))
         run.writes(path, DOWNLOAD if _is_remote(source) and not recursive else None)
+        if recursive:
+            may_change(run, path)
 
 
 def rclone_removal(run: Run) -> None:

@@ -7,6 +7,7 @@ from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.model.machines import Mount
 from sigil_hook_cli.guard.model.text import is_known
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.reach import Reach, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.verbs import verbs
 from sigil_hook_cli.guard.programs.wrapping import passed, readings
@@ -66,6 +67,8 @@ def copy_across(run: Run, operands: Sequence[str]) -> None:
         name = posixpath.basename(source.partition(":")[2])
         is_into = name and (target.endswith("/") or run.process.is_folder(target))
         run.writes(posixpath.join(target, name) if is_into else target)
+        if is_into:
+            may_change(run, posixpath.join(target, name))
 
 
 def _is_local(path: str) -> bool:
@@ -117,7 +120,8 @@ def _start(run: Run, arguments: Arguments, has_image: bool) -> None:
     variables = {"HOME": "/root", **passed(run, arguments.values("-e"))}
     for folder in dict.fromkeys(folders):
         inside = run.elsewhere(REACHES_OUT, posixpath.join("/", folder), variables, mounts)
-        inside.execute(argv or (["sh"] if run.stdin and image in _STARTS_AT_ROOT else []))
+        with reaching(run, Reach(is_privileged=True)):
+            inside.execute(argv or (["sh"] if run.stdin and image in _STARTS_AT_ROOT else []))
 
 
 def _mounts(run: Run, arguments: Arguments) -> Iterator[Mount]:

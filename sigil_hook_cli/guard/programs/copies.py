@@ -10,6 +10,7 @@ from sigil_hook_cli.guard.model.secret_names import has_secret_name
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options, gnu
 from sigil_hook_cli.guard.programs.files import silent_unless_verbose
 from sigil_hook_cli.guard.programs.on_disk import is_file
+from sigil_hook_cli.guard.programs.reach import Reach, coming_from, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 
@@ -38,17 +39,20 @@ def copy(run: Run, source: str, destination: Destination, *, recursive: bool) ->
     places = destination.places(source)
     if not _stays_secret(run, source, places[-1]):
         run.reads(source, recursive=recursive)
-    _arrive(run, source, destination, recursive=recursive)
+    with reaching(run, coming_from(run, source)):
+        _arrive(run, source, destination, recursive=recursive)
 
 
 def move(run: Run, source: str, destination: Destination) -> None:
     is_one_file = is_file(run, source)
-    _arrive(run, source, destination, recursive=True)
-    if is_one_file:  # deleting it later, even with its new folder, still loses only one named file
-        run.does(Kind.MOVE, source, recursive=True)
-        return
-    for place in destination.places(source):
-        run.moves(source, place)
+    with reaching(run, coming_from(run, source, replaces=True)):
+        _arrive(run, source, destination, recursive=True)
+    for place in destination.places(source)[-1 if is_one_file else 0 :]:
+        with reaching(run, Reach(destination=run.path(place))):
+            if is_one_file:  # deleting it later, even with its new folder, loses one named file
+                run.does(Kind.MOVE, source, recursive=True)
+            else:
+                run.moves(source, place)
 
 
 def _arrive(run: Run, source: str, destination: Destination, *, recursive: bool) -> None:
@@ -86,9 +90,12 @@ def sources_and_destination(run: Run, arguments: Arguments) -> tuple[list[str], 
 
 
 _COMMON = "-S|--suffix= -t|--target-directory= -T|--no-target-directory -v|--verbose"
-_CP = gnu(f"{_COMMON} -r|-R|--recursive|-a|--archive --parents --no-preserve= --sparse=")
-_MV = gnu(_COMMON)
-_LN = gnu(f"{_COMMON} -s|--symbolic -r|--relative -n|-h|--no-dereference")
+_CLOBBER = "-n|--no-clobber -f|--force -i|--interactive --update=? -b --backup=?"
+_CP = gnu(f"{_COMMON} {_CLOBBER} -r|-R|--recursive|-a|--archive --parents --no-preserve= --sparse=")
+_MV = gnu(f"{_COMMON} {_CLOBBER}")
+_LN = gnu(
+    f"{_COMMON} -f|--force|-F|-i|--interactive|-b|--backup -s|--symbolic -r|--relative -n|-h|--no-dereference"
+)
 _OWNER = "-d|--directory -g|--group= -m|--mode= -o|--owner="
 _GNU_INSTALL = gnu(f"{_COMMON} {_OWNER} --strip --strip-program=")
 _BSD_INSTALL = Options(f"{_OWNER} -B= -D= -f= -h= -l= -M= -N= -T=", in_order=True)
@@ -101,6 +108,18 @@ _DDRESCUE = gnu("""-a|--min-read-rate= -b|--sector-size= -c|--cluster-size= -e|-
 """)
 
 
+def _never_clobbers(arguments: Arguments) -> bool:
+    """Tell whether the last word on existing files is to leave them alone."""
+    said = [option for option in arguments.options if option[0] in ("-f", "-i", "-n", "--update")]
+    return bool(said) and said[-1] in (("-n", ""), ("--update", "none"))
+
+
+def _note_backups(run: Run, arguments: Arguments, places: list[str]) -> None:
+    """Note that a program's own backup of a file replaces the last one that it made."""
+    for place in places if arguments.has("-b --backup -S") else ():
+        may_change(run, place + (arguments.last("-S") or "~"))
+
+
 def _cp(run: Run) -> str | None:
     if _CP.asks_for_help(run.args):
         return None
@@ -109,9 +128,12 @@ def _cp(run: Run) -> str | None:
     destination = destination._replace(keeps_parents=arguments.has("--parents"))
     recursive = arguments.has("-r")
     for source in sources:
-        copy(run, source, destination, recursive=recursive)
-        if recursive and source.endswith("/"):  # BSD's copies what is in the folder
-            run.writes(destination.path, recursive=True)
+        with reaching(run, keeps=_never_clobbers(arguments)):
+            copy(run, source, destination, recursive=recursive)
+            if recursive and source.endswith("/"):  # BSD's copies what is in the folder
+                with reaching(run, coming_from(run, source)):
+                    run.writes(destination.path, recursive=True)
+        _note_backups(run, arguments, destination.places(source))
     return silent_unless_verbose(arguments)
 
 
@@ -123,7 +145,9 @@ def _mv(run: Run) -> str | None:
     for source in sources:
         if not _stays_secret(run, source, destination.places(source)[-1]):
             run.reads(source)
-        move(run, source, destination)
+        with reaching(run, keeps=_never_clobbers(arguments)):
+            move(run, source, destination)
+        _note_backups(run, arguments, destination.places(source))
     return silent_unless_verbose(arguments)
 
 
@@ -152,11 +176,13 @@ def _ditto(run: Run) -> None:
     for source in [] if arguments.has("-h --help") else sources:
         if arguments.has("-c -x"):  # one end is an archive
             run.reads(source, recursive=True)
-            run.writes(destination.path)
+            with reaching(run, Reach(archive=run.path(source) if arguments.has("-x") else "")):
+                run.writes(destination.path)
         else:
             copy(run, source, destination, recursive=True)
             if run.process.is_folder(source):
-                run.writes(destination.path, recursive=True)
+                with reaching(run, coming_from(run, source)):
+                    run.writes(destination.path, recursive=True)
 
 
 def _ddrescue(run: Run) -> None:
@@ -181,7 +207,9 @@ def _link(run: Run) -> str | None:
     for source in sources:
         for place in destination.places(source):
             target = run.path(source, posixpath.dirname(run.path(place)) if is_from_link else None)
-            run.links(place, target)
+            reach = coming_from(run, target, replaces=True)
+            with reaching(run, reach, keeps=not arguments.has("-f")):
+                run.links(place, target)
         if run.process.is_folder(target):
             run.process.make_folder(place)
     return silent_unless_verbose(arguments)

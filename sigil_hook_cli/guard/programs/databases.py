@@ -91,7 +91,7 @@ def _sqlite(run: Run) -> None:
         if arguments.has("-readonly") or "mode=ro" in mode:
             continue
         if database != UNKNOWN:
-            run.writes(database)
+            run.writes(database, keeps=True)
         is_lasting = is_lasting or not run.is_temporary(database)
     if is_lasting:
         _run_sql(run, texts)

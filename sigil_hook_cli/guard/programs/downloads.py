@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough, plain
 from sigil_hook_cli.guard.programs.arguments import Arguments, gnu
+from sigil_hook_cli.guard.programs.reach import reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 # Older versions take abbreviations, so the switches that start like another option are here too.
@@ -127,7 +128,10 @@ def _wget(run: Run) -> str | None:
         run.writes(file)
     urls = arguments.operands + [UNKNOWN] * arguments.has("-i")
     output = "/dev/null" if arguments.has("--spider") else arguments.last("-O")
-    return _save_all(run, urls, arguments.last("-P") or "", output)
+    # Left to itself, it gives a second download of one name a number.
+    replaces = output or arguments.has("-N -r -m -p -x --timestamping --recursive --mirror")
+    with reaching(run, keeps=not replaces):
+        return _save_all(run, urls, arguments.last("-P") or "", output)
 
 
 _ARIA2 = gnu("""-d|--dir= -o|--out= -i|--input-file= -l|--log= -j|--max-concurrent-downloads=

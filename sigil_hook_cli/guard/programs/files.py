@@ -1,11 +1,13 @@
 """Programs that create, change or delete the files that they are given."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import Rough, wild
+from sigil_hook_cli.guard.model.text import Rough, is_known, plain, wild
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options, gnu
+from sigil_hook_cli.guard.programs.reach import may_change, remove_empty
 from sigil_hook_cli.guard.programs.run import Program, Run, both
 
 
@@ -18,6 +20,7 @@ class Touches:
     recursive: str = ""  # the options that make it so, or "always"
     skips: int = 0  # operands that come before the files
     unless: str = ""  # options with which it only rehearses
+    keeps: bool = False  # it destroys nothing
 
     def __call__(self, run: Run) -> str | None:
         arguments = self.options.read(run.args)
@@ -25,7 +28,7 @@ class Touches:
             return None
         is_recursive = self.recursive == "always" or arguments.has(self.recursive)
         for path in arguments.operands[self.skips :]:
-            run.does(self.kind, path, recursive=is_recursive)
+            run.process.note(self.kind, path, is_recursive, keeps=self.keeps)
         return silent_unless_verbose(arguments)
 
 
@@ -60,7 +63,7 @@ def _make_folders(run: Run) -> str | None:
         return None
     arguments = _MKDIR.read(run.args)
     for folder in arguments.operands:
-        run.writes(folder)
+        run.writes(folder, keeps=True)
         if arguments.has("-p") or run.process.is_folder(posixpath.dirname(run.path(folder))):
             run.process.make_folder(folder)
     return silent_unless_verbose(arguments)
@@ -92,8 +95,9 @@ def _dd(run: Run) -> str | None:
     inputs = [value for name, value in operands if name == "if"]
     outputs = [value for name, value in operands if name == "of"]
     content = run.reads(inputs[-1]) if inputs else run.stdin
+    flags = {flag for name, value in operands if name != "of" for flag in value.split(",")}
     for file in outputs:
-        run.writes(file, content)
+        run.writes(file, content, keeps={"append", "notrunc"} <= flags or "excl" in flags)
     return "" if outputs else Rough(content)
 
 
@@ -110,6 +114,33 @@ def _patch(run: Run) -> None:
     for file in (arguments.values("-o") or arguments.operands[:1]) + arguments.values("-r"):
         if file != "-":
             run.writes(posixpath.join(*arguments.values("-d"), file))
+    if not arguments.operands and not arguments.has("-o"):
+        there = run.within(arguments.last("-d"))
+        text = run.process.content(arguments.last("-i") or "") if arguments.has("-i") else run.stdin
+        for file in _patched(text, arguments.last("-p")):
+            may_change(there, file)
+
+
+def _patched(diff: str, strips: str | None) -> list[str]:
+    """Return the files that a diff names, or the whole folder if they are not known."""
+    names = re.findall(r"(?m)^(?:---|\+\+\+|\*\*\*) ([^\t\n]+)", plain(diff))
+    if not names or not is_known(diff) or '"' in "".join(names) or "\nrename from " in diff:
+        return ["."]
+    count = int(strips) if strips and re.fullmatch("[0-9]{1,3}", strips) else -1
+    return [name.split("/", count)[-1] for name in names if name != "/dev/null"]
+
+
+_RMDIR = gnu("-p|--parents -v|--verbose")
+
+
+def _remove_folders(run: Run) -> str | None:
+    """Follow `rmdir`. It takes only empty folders, which no rule needs to guard."""
+    if _RMDIR.asks_for_help(run.args):
+        return None
+    arguments = _RMDIR.read(run.args)
+    for folder in arguments.operands:
+        remove_empty(run, folder, with_parents=arguments.has("-p"))
+    return silent_unless_verbose(arguments)
 
 
 _RM = gnu("-r|-R|--recursive -v|--verbose")
@@ -128,10 +159,11 @@ PROGRAMS: dict[str, Program] = {
     "patch": _patch,
     # Before version 4 it expanded patterns without being asked.
     "rimraf": DeletesMatches(Options("-G|--no-glob"), unless="-h", literal="-G"),
+    "rmdir": _remove_folders,
     "setfacl": Touches(Kind.PERMIT, _SETFACL, "-R", unless="--test"),
     # The contents are lost whether or not the name is removed too.
     "shred": both(Touches(Kind.WRITE, _SHRED), Touches(Kind.DELETE, _SHRED)),
-    "touch": Touches(Kind.WRITE, gnu("-A= -d|--date= -r|--reference= -t= --time=")),
+    "touch": Touches(Kind.WRITE, gnu("-A= -d|--date= -r|--reference= -t= --time="), keeps=True),
     "trash-put": Touches(Kind.DELETE, gnu("--trash-dir="), "always", unless="-h"),
     "truncate": Touches(Kind.WRITE, gnu("-r|--reference= -s|--size=")),
     "unlink": Touches(Kind.DELETE, Options()),

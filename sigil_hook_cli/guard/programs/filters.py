@@ -100,7 +100,7 @@ def _tee(run: Run) -> str | None:
         return None
     arguments = _TEE.read(run.args)
     for file in arguments.operands:
-        run.writes(file)
+        run.writes(file, keeps=arguments.has("-a"))
         run.process.remember(run.path(file), run.stdin or UNKNOWN, appends=arguments.has("-a"))
     return "" if run.name == "sponge" and arguments.operands else run.stdin
 

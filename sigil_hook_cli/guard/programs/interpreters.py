@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.reach import may_change
 from sigil_hook_cli.guard.programs.run import Language, Program, Run, Source
 from sigil_hook_cli.guard.programs.runners import run_installed
 from sigil_hook_cli.guard.programs.shells import STANDARD_INPUT
@@ -173,6 +174,8 @@ def _line_by_line(language: Language, options: Options) -> Program:
         for file in files if is_filter else ():
             if arguments.has("-i"):
                 run.writes(file, UNKNOWN)
+                if suffix := arguments.last("-i"):  # the backup replaces an earlier one
+                    may_change(run, file + suffix)
             else:
                 run.reads(file)
         if code:

@@ -7,6 +7,7 @@ from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, plain
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.copies import Destination, copy
+from sigil_hook_cli.guard.programs.reach import Reach, coming_from, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 # That machine's files are not this project, except that losing them wholesale is as bad.
@@ -28,7 +29,7 @@ def _ssh(run: Run) -> None:
         return
     run.does(Kind.FETCH, host)
     for file in arguments.values("-E"):
-        run.writes(file)
+        run.writes(file, keeps=True)
     settings = _settings(arguments)
     for name in ("proxycommand", "localcommand"):
         if name in settings:
@@ -80,17 +81,25 @@ def _rsync(run: Run) -> None:
     sources = [source + "." if source.endswith("/") else source for source in sources]
     recursive = arguments.has("-a -r")
     destination = Destination.of(run, target, sources)._replace(keeps_parents=arguments.has("-R"))
-    _transfer(run, sources, destination, recursive)
+    with reaching(run, keeps=arguments.has("--ignore-existing")):
+        _transfer(run, sources, destination, recursive)
     for file in arguments.values("--log-file"):
-        run.writes(file)
+        run.writes(file, keeps=True)
     deletes = arguments.has("--delete") and arguments.last("--max-delete") != "0"
+    is_spared = "--delete-excluded" not in run.args and not arguments.has("--include -f")
+    spared = tuple(plain(name) for name in arguments.values("--exclude") if is_spared)
     for source in sources:
         remote = re.match(_REMOTE_PATH, source)
         if not remote and arguments.has("--remove-source-files"):
             run.does(Kind.MOVE, source, recursive=recursive)
         if deletes and not re.match(_REMOTE_PATH, target):
             mirror = destination.places(remote[2] if remote else source)[0]
-            run.deletes(posixpath.normpath(mirror), recursive=True)
+            # What the source has too is not deleted, unless it is excluded as well.
+            is_comparable = not remote and "--delete-excluded" not in run.args
+            reach = coming_from(run, source) if is_comparable else Reach()
+            reach = Reach(source=UNKNOWN) if remote else reach
+            with reaching(run, reach._replace(spared=spared)):
+                run.deletes(posixpath.normpath(mirror), recursive=True)
             run.process.make_folder(mirror)  # it is emptied, but stays
 
 
@@ -104,6 +113,8 @@ def _transfer(run: Run, sources: list[str], destination: Destination, recursive:
             run.does(Kind.FETCH, plain(remote[1]))
             for place in [] if remote_end else destination.places(remote[2]):
                 run.writes(place)
+                if recursive:
+                    may_change(run, place)
         elif remote_end:
             run.reads(source, recursive=recursive)
         else:

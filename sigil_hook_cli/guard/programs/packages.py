@@ -79,7 +79,7 @@ def pip(run: Run) -> None:
         return
     folder = arguments.last("--target --prefix") or _environment(run, arguments)
     if folder and is_known(folder) and not arguments.has("--user"):
-        run.writes(f"{folder}/{SOME}")
+        run.writes(f"{folder}/{SOME}", keeps=True)
 
 
 def _environment(run: Run, arguments: Arguments) -> str | None:
@@ -103,7 +103,7 @@ def make_environment(run: Run) -> None:
     """Follow `uv venv` and Python's `venv`, which replace an environment that is there."""
     for folder in Options(f"{UV_OPTIONS} --prompt=").read(run.args).operands:
         if is_known(folder):
-            run.writes(f"{folder}/pyvenv.cfg")
+            run.writes(f"{folder}/pyvenv.cfg", keeps=True)
 
 
 PROGRAMS: dict[str, Program] = {

@@ -10,7 +10,8 @@ from sigil_hook_cli.guard.programs.run import Program, Run
 # process that judges only one call seldom pays for the rare ones.
 MODULES = """printing git listings filters searches files copies text_scripts find interpreters
     shells runners wrappers batches downloads forges network containers archives packages fd users
-    terminals patches databases kubernetes infrastructure system disks macos ourselves"""
+    terminals patches databases kubernetes infrastructure system disks macos ourselves
+    rewriters"""
 _MAX_NAME = 255
 # On macOS and BSD, GNU's versions of these are installed as `gsed` or `gnused`. It takes a list,
 # since `grails` is not `rails`.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sigil_hook_cli.guard.model.text import DOWNLOAD, Rough, is_known, plain
 from sigil_hook_cli.guard.programs.arguments import Options, gnu
 from sigil_hook_cli.guard.programs.filters import input_of, made_from
+from sigil_hook_cli.guard.programs.reach import may_change
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 # The suffix after BSD's -i is a word of its own. -l takes a number only in GNU's.
@@ -42,6 +43,8 @@ def _sed(run: Run) -> str | None:
     if arguments.has("-i -I"):
         for file in files:
             run.writes(file)
+            if suffix := arguments.last("-i -I"):  # the backup replaces an earlier one
+                may_change(run, file + suffix)
         return ""
     text = input_of(run, files)
     return Rough(text) if letters <= _SED_KEEPS_LINES else made_from(text)
@@ -85,7 +88,7 @@ def _awk(run: Run) -> str | None:
 
 def _follow_awk(run: Run, program: str) -> None:
     """Note the commands and files that an awk program names in full, as one string."""
-    if '"' not in program:
+    if '"' not in program and "FILENAME" not in program:
         return
     end = r"(?=\s*(?:[;})]|$))"
     commands = re.findall(rf"(?m)(?:\bsystem\s?\(\s?|(?<!\|)\|\s?){_AWK_STRING}{end}", program)
@@ -95,8 +98,11 @@ def _follow_awk(run: Run, program: str) -> None:
             run.script(re.sub(r'\\(["\\])', r"\1", code))
     for file in re.findall(rf"\bgetline(?: \w+)?\s?<\s?{_AWK_STRING}", program):
         run.reads(file)
-    for file in re.findall(rf"(?m)\bprintf?\b[^;{{}}\n]{{0,200}}>\s?{_AWK_STRING}{end}", program):
-        run.writes(file)
+    printing = rf"(?m)\bprintf?\b[^;{{}}\n]{{0,200}}(?<!>)(>>?)\s?{_AWK_STRING}{end}"
+    for operator, file in re.findall(printing, program):
+        run.writes(file, keeps=operator == ">>")
+    if re.search(r"\bprintf?\b[^;{}\n]{0,200}[^>]>\s?FILENAME\b", program):
+        may_change(run, ".")
 
 
 _JQ_VALUES = "--arg== --argjson== --rawfile|--slurpfile|--argfile== --indent= -L|--library-path="

@@ -1,6 +1,7 @@
 """Programs that run a command as another user, mostly without the caller's variables."""
 
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.reach import Reach, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.wrapping import assignments, leading, one_of, passed, readings
 
@@ -25,7 +26,8 @@ def _afresh(run: Run, folder: str | None = None, kept: str = "") -> Run:
 
 
 def _sudo(run: Run) -> str | None:
-    return one_of(_start_with_sudo(run, each) for each in readings(_SUDO, run.args))
+    with reaching(run, Reach(is_privileged=True)):
+        return one_of(_start_with_sudo(run, each) for each in readings(_SUDO, run.args))
 
 
 def _start_with_sudo(run: Run, arguments: Arguments) -> str | None:

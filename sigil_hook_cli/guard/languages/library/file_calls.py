@@ -3,6 +3,13 @@
 import posixpath
 import re
 
+from sigil_hook_cli.guard.programs.reach import (
+    Reach,
+    coming_from,
+    may_change,
+    reaching,
+    remove_empty,
+)
 from sigil_hook_cli.guard.languages.library.operators import truth
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
@@ -70,8 +77,17 @@ def read_dotenv(call: LibraryCall) -> None:
     read(call.with_args(call.given(0, _PATH) or ".env"))
 
 
-def _put(call: LibraryCall, path: str, content: str, *, appends: bool) -> None:
-    call.run.writes(path)
+def _written(call: LibraryCall, value: Value, *, keeps: bool = False) -> list[str]:
+    """Return the known paths that are written to. One that is not known is only noted."""
+    paths = _known(call, value)
+    if not paths and not keeps and value == UNKNOWN:
+        with reaching(call.run, Reach(is_glance=True)):
+            may_change(call.run, UNKNOWN)
+    return paths
+
+
+def _put(call: LibraryCall, path: str, content: str, *, appends: bool, keeps: bool) -> None:
+    call.run.writes(path, keeps=keeps)
     call.run.process.remember(call.run.path(path), content, appends=appends)
 
 
@@ -79,8 +95,10 @@ def write(call: LibraryCall, *, appends: bool = False) -> None:
     target = call.arg(0, _PATH)
     if isinstance(target, OpenFile):
         return write_to_open(call)
-    for path in _known(call, target):
-        _put(call, path, call.text(1, "data"), appends=appends)
+    flag = call.option("flag")
+    keeps = appends or (isinstance(flag, str) and re.match("a|wx", flag) is not None)
+    for path in _written(call, target, keeps=keeps):
+        _put(call, path, call.text(1, "data"), appends=appends, keeps=keeps)
     return None
 
 
@@ -93,6 +111,12 @@ def change(call: LibraryCall) -> None:
     write(call.with_args(call.arg(0, _PATH)))
 
 
+def touch(call: LibraryCall) -> None:
+    with reaching(call.run, keeps=True):
+        for path in _known(call, call.arg(0, _PATH)):
+            change(call.with_args(path))
+
+
 def write_to_open(call: LibraryCall) -> None:
     if isinstance(file := call.arg(0), OpenFile):
         call.walk.add_to(file, call.text(1))
@@ -102,14 +126,53 @@ def open_file(call: LibraryCall) -> Value:
     mode = call.given(1, "mode")
     if not isinstance(mode, str) or not re.match(r"[rbts]*[wax+]", mode):
         return read(call)
-    paths = _known(call, call.arg(0, _PATH))
+    keeps = "a" in mode or "x" in mode
+    paths = _written(call, call.arg(0, _PATH), keeps=keeps)
     for path in paths:
-        _put(call, path, "", appends="w" not in mode)
+        _put(call, path, "", appends="w" not in mode, keeps=keeps)
     return OpenFile(call.run.path(paths[0])) if paths else UNKNOWN
 
 
 def open_to_write(call: LibraryCall) -> Value:
-    return open_file(call.with_args(call.arg(0, _PATH), "w"))
+    flags = call.option("flags")
+    with reaching(call.run, keeps=isinstance(flags, str) and flags.startswith("a")):
+        return open_file(call.with_args(call.arg(0, _PATH), "w"))
+
+
+def edit_in_place(call: LibraryCall) -> Value:
+    """Follow Python's `fileinput`, which replaces its files if it is told to."""
+    option = call.given(1, "inplace")
+    if option is not None and truth(call.walk, option) is not False:
+        for path in _paths(call, call.arg(0, "files")):
+            may_change(call.run, path)
+    return UNKNOWN
+
+
+def save(call: LibraryCall) -> Value:
+    """Follow a method that may write its object to a path, such as a table's `to_csv`."""
+    for value in [*call.args[:2], call.given(2, "path_or_buf fname fp file")]:
+        if isinstance(value, str) and is_known(value) and re.search(r"\.\w{1,8}$", value[-9:]):
+            may_change(call.run, value)
+    return UNKNOWN
+
+
+def unpack(call: LibraryCall) -> None:
+    """Follow `shutil.unpack_archive`."""
+    may_change(call.run, text_of(call.given(1, "extract_dir") or "."))
+
+
+def unpack_opened(call: LibraryCall) -> None:
+    """Follow an open archive's `extractall`."""
+    folders = [each for each in (*call.args, call.given(2, "path")) if isinstance(each, str)]
+    may_change(call.run, next(filter(is_known, folders), "."))
+
+
+def delete_empty(call: LibraryCall) -> None:
+    remove_empty(call.run, call.text(0, _PATH))
+
+
+def delete_empty_with_parents(call: LibraryCall) -> None:
+    remove_empty(call.run, call.text(0, _PATH), with_parents=True)
 
 
 def delete(call: LibraryCall) -> None:
@@ -155,13 +218,19 @@ def copy(call: LibraryCall) -> None:
     for source in _paths(call, call.arg(0, _FROM)):
         content = text_of(read(call.with_args(source)))
         for path in _destinations(call, source):
-            call.run.writes(path, content)
+            with reaching(call.run, coming_from(call.run, source)):
+                call.run.writes(path, content)
+            if call.run.process.is_folder(source):
+                may_change(call.run, path)
 
 
 def copy_tree(call: LibraryCall) -> None:
     for source in _known(call, call.arg(0, _FROM)):
         call.run.reads(source, recursive=True)
     change(call.with_args(call.arg(1, _TO)))
+    for path in _known(call, call.arg(1, _TO)):
+        with reaching(call.run, coming_from(call.run, call.text(0, _FROM))):
+            may_change(call.run, path)
 
 
 def move(call: LibraryCall) -> Value:
@@ -169,16 +238,22 @@ def move(call: LibraryCall) -> Value:
         content = call.run.process.content(source)
         destinations = _destinations(call, source)
         for path in destinations:
-            call.run.writes(path, content)
+            with reaching(call.run, coming_from(call.run, source, replaces=True)):
+                call.run.writes(path, content)
+        destination = destinations[0] if destinations else UNKNOWN
         if _known(call, source):
-            call.run.moves(source, destinations[0] if destinations else UNKNOWN)
+            with reaching(call.run, Reach(destination=call.run.path(destination))):
+                call.run.moves(source, destination)
+        if not destinations or not _known(call, source):
+            may_change(call.run, UNKNOWN)
     return call.arg(1, _TO)
 
 
 def link(call: LibraryCall) -> None:
     for path in _known(call, call.arg(1, _TO)):
         folder = posixpath.dirname(call.run.path(path))
-        call.run.links(path, call.run.path(call.text(0, _FROM), folder))
+        with reaching(call.run, Reach(replaces=True)):
+            call.run.links(path, call.run.path(call.text(0, _FROM), folder))
 
 
 def link_here(call: LibraryCall) -> None:

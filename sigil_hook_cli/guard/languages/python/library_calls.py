@@ -74,7 +74,7 @@ def _replace(call: LibraryCall) -> Value:
 def _open_descriptor(call: LibraryCall) -> None:
     flags = call.arg(1, "flags")
     is_read = isinstance(flags, External) and flags.dotted.endswith("O_RDONLY")
-    files.open_file(call.with_args(call.arg(0, "path"), "r" if is_read else "a"))
+    files.open_file(call.with_args(call.arg(0, "path"), "r" if is_read else "r+"))
 
 
 def _temp_file(call: LibraryCall) -> Value:
@@ -107,6 +107,12 @@ _FUNCTIONS = by_name(
         files.change: "os.truncate",
         files.delete_file: "os.remove os.unlink",
         files.delete_tree: "shutil.rmtree",
+        files.delete_empty: "os.rmdir",
+        files.delete_empty_with_parents: "os.removedirs",
+        files.edit_in_place: "fileinput.input fileinput.FileInput",
+        files.unpack: "shutil.unpack_archive",
+        files.unpack_opened: "*.extractall",
+        files.save: "*.to_csv *.to_json *.to_excel *.to_parquet *.to_pickle *.savefig *.savetxt",
         files.copy: "shutil.copy shutil.copy2 shutil.copyfile",
         files.copy_tree: "shutil.copytree",
         files.link: "os.symlink os.link",
@@ -203,7 +209,8 @@ _FUNCTIONS = by_name(
 _TEXT_METHODS: dict[Action, str] = {
     files.read: "read_text read_bytes",
     files.write: "write_text write_bytes",
-    files.change: "touch",
+    files.touch: "touch",
+    files.delete_empty: "rmdir",
     files.open_file: "open",
     files.delete_file: "unlink",
     files.move: "rename",

@@ -92,7 +92,7 @@ def _open(shell: Shell, streams: Streams, redirect: Redirect, target: str) -> St
     if operator.endswith("!") and not shell.as_zsh():  # to bash, the file is named "!"
         streams, target = streams._replace(arguments=(*streams.arguments, target)), "!"
     if not is_descriptor:
-        process.write(target)
+        process.write(target, keeps=">>" in operator)
     if redirect.descriptor not in ("", "1") or target in _OWN_OUTPUT:
         return streams
     if is_descriptor or target == "/dev/null":

@@ -6,7 +6,7 @@ from sigil_hook_cli.guard.languages.library import file_calls as files
 from sigil_hook_cli.guard.languages.library import path_calls as paths
 from sigil_hook_cli.guard.languages.library import process_calls as processes
 from sigil_hook_cli.guard.languages.library import text_calls as texts
-from sigil_hook_cli.guard.languages.library.values import Value, text_of
+from sigil_hook_cli.guard.languages.library.values import External, Value, text_of
 from sigil_hook_cli.guard.languages.library.walk import Action, LibraryCall, by_name
 from sigil_hook_cli.guard.programs.run import Language
 
@@ -16,8 +16,16 @@ def _open_handle(call: LibraryCall) -> None:
     text = "".join(map(text_of, call.args[1:3]))
     path = re.sub(r"^[+<>\s]*(:[\w()-]+)*", "", text)
     files.open_file(call.with_args(path, "a" if ">" in text[:2] else "r"))
-    if ">" in text[:2]:
+    if text.startswith((">>", "+>>")):
+        files.touch(call.with_args(path))
+    elif ">" in text[:2] or text.startswith("+<"):
         files.change(call.with_args(path))
+
+
+def _put_contents(call: LibraryCall) -> None:
+    flags = call.given(2)
+    appends = isinstance(flags, External) and flags.dotted.endswith("FILE_APPEND")
+    files.write(call, appends=appends)
 
 
 def _temp_name(call: LibraryCall) -> Value:
@@ -36,7 +44,9 @@ _ROWS: dict[Language, dict[Action, str]] = {
     Language.RUBY: {
         files.read: "File.read File.readlines File.binread File.foreach IO.read IO.readlines",
         files.write: "File.write File.binwrite IO.write",
-        files.change: "File.truncate FileUtils.touch",
+        files.change: "File.truncate",
+        files.touch: "FileUtils.touch",
+        files.delete_empty: "Dir.rmdir Dir.delete FileUtils.rmdir",
         files.open_file: "open File.open File.new URI.open",
         files.delete_files: "File.delete File.unlink FileUtils.rm FileUtils.rm_f",
         files.delete_trees: """*.rm_rf *.rm_r FileUtils.rmtree *.remove_dir *.remove_entry
@@ -66,6 +76,8 @@ _ROWS: dict[Language, dict[Action, str]] = {
         files.write: "*.write_file *.write_text",
         _open_handle: "open",
         files.delete_files: "unlink",
+        files.delete_empty: "rmdir",
+        files.change: "truncate",
         files.delete_trees: "*.rmtree *.remove_tree",
         files.copy: "copy",
         files.move: "rename move",
@@ -81,9 +93,10 @@ _ROWS: dict[Language, dict[Action, str]] = {
     },
     Language.PHP: {
         files.read: "file_get_contents readfile file parse_ini_file",
-        files.write: "file_put_contents",
+        _put_contents: "file_put_contents",
         files.open_file: "fopen",
         files.delete_file: "unlink",
+        files.delete_empty: "rmdir",
         files.copy: "copy",
         files.link: "symlink",
         files.move: "rename",
