@@ -10,7 +10,7 @@ from functools import cached_property
 from sigil_hook_cli.backups.model import MAX_SECONDS, TooLarge
 from sigil_hook_cli.core.locations import STATE_FILES
 from sigil_hook_cli.facts.paths import Resolver
-from sigil_hook_cli.facts.rebuildable import is_rebuildable
+from sigil_hook_cli.facts.rebuildable import is_rebuildable, is_rebuildable_itself
 
 Found = tuple[str, os.stat_result]  # a path with no symlink above its last name, and its status
 
@@ -68,10 +68,12 @@ class Disk:
         """Tell whether a real path is temporary, rebuildable, the kernel's or our own."""
         folder = path if is_a_folder else path.rpartition("/")[0]
         if folder not in self._left_out:
+            is_walked = self._left_out.get(folder.rpartition("/")[0]) is False
+            is_made = is_rebuildable_itself if is_walked else is_rebuildable
             self._left_out[folder] = (
                 self.paths.is_temporary(f"{folder}/")
                 or (f"{folder}/".startswith(_KERNEL_FOLDERS) and not folder.startswith("/dev/shm/"))
-                or is_rebuildable(folder or "/", self.paths.home)
+                or is_made(folder or "/", self.paths.home)
             )
         return self._left_out[folder] or f"{path}/".startswith(self._own)
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from sigil_hook_cli.backups.disk import Disk, status_of
-from sigil_hook_cli.guard.model.text import ANY_DEPTH, ONE, SET, STAR, is_exact, plain
+from sigil_hook_cli.guard.model.text import ANY_DEPTH, ONE, SET, SOME, STAR, is_exact, plain
 
 _GAP = re.compile(f"(?![{ONE}{SET}])[\ufdd0-\ufdef]")
 _NAMED_SET = re.compile(rf"{SET}[^\]]*[\[{SET}]:\w+:\][^\]]*\]")  # as in [[:digit:]]
@@ -22,7 +22,8 @@ def matches(
     disk: Disk, pattern: str, *, in_temp_folders: bool = False
 ) -> Iterator[tuple[str, bool]]:
     """Yield each path that may fit an absolute pattern, and whether any shell would agree."""
-    names = pattern.split("/")[1:]
+    # Trimming a found path, as in "${f%.c}.o", leaves two gaps of its `**`.
+    names = [ANY_DEPTH if name == SOME * 2 else name for name in pattern.split("/")[1:]]
     start = "/".join(["", *itertools.takewhile(is_exact, names)])
     if not in_temp_folders and disk.paths.is_temporary(f"{disk.real(start)}/"):
         return

@@ -48,7 +48,8 @@ class Selection(NamedTuple):
         everything = f"{root}/{ANY_DEPTH if is_deep else STAR}"
         name = self.name or (SOME_NAMES if self.is_narrowed else "")
         found = []
-        for place in self._places(root) or [everything]:
+        places = self._places(root)
+        for place in dict.fromkeys([*places, *map(_across_folders, places)]) or [everything]:
             folder, _, last = place.rpartition("/")
             if name and last == ANY_DEPTH:
                 found.append(f"{place}/{name}")
@@ -84,6 +85,17 @@ class Selection(NamedTuple):
             if is_folder and not self.name and self.path.endswith(STAR):
                 found.append(f"{path}/{ANY_DEPTH}")
         return found
+
+
+def _across_folders(place: str) -> str:
+    """Return a pattern for what else fits a whole path's, in which `*` matches slashes too."""
+    *folders, last = place.split("/")
+    names = [ANY_DEPTH if name == STAR else name for name in folders]
+    if last in (STAR, ANY_DEPTH):
+        return "/".join([*names, last])
+    if last.startswith(STAR) and names[-1:] != [ANY_DEPTH]:
+        names.append(ANY_DEPTH)
+    return "/".join([*names, last, *[ANY_DEPTH] * last.endswith(STAR)])
 
 
 def hidden_matches(pattern: str) -> frozenset[str]:

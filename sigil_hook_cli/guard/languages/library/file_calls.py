@@ -156,6 +156,13 @@ def save(call: LibraryCall) -> Value:
     return UNKNOWN
 
 
+def open_archive(call: LibraryCall) -> Value:
+    if text_of(call.given(1, "mode") or "r").startswith("w"):
+        for path in _known(call, call.arg(0, _PATH)):
+            may_change(call.run, path)
+    return UNKNOWN
+
+
 def unpack(call: LibraryCall) -> None:
     """Follow `shutil.unpack_archive`."""
     may_change(call.run, text_of(call.given(1, "extract_dir") or "."))

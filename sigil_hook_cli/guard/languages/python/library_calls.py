@@ -110,6 +110,7 @@ _FUNCTIONS = by_name(
         files.delete_empty: "os.rmdir",
         files.delete_empty_with_parents: "os.removedirs",
         files.edit_in_place: "fileinput.input fileinput.FileInput",
+        files.open_archive: "zipfile.ZipFile tarfile.open",
         files.unpack: "shutil.unpack_archive",
         files.unpack_opened: "*.extractall",
         files.save: "*.to_csv *.to_json *.to_excel *.to_parquet *.to_pickle *.savefig *.savetxt",
