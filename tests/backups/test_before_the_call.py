@@ -13,7 +13,7 @@ OPEN = "version: 2.1.0\n## tool_calls\nallowed: bash\n"
 
 
 def saved(user):
-    """The contents of each backup, oldest first, by its entry."""
+    """The contents of each backup, by its entry."""
     store = Store(str(user.ledger.parent))
     return {
         backup.entry: [
