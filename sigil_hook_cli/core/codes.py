@@ -138,7 +138,7 @@ class Code(StrEnum):
     # The guard
     GUARD_DELETE = (
         "SIGIL_GUARD_DELETE",
-        "Delete only the files or subfolders that you need to, by name.",
+        "Leave it in place, or ask the user. Do not delete it piece by piece.",
     )
     GUARD_NO_BACKUP = (
         "SIGIL_GUARD_NO_BACKUP",
@@ -147,7 +147,7 @@ class Code(StrEnum):
     GUARD_DISK = "SIGIL_GUARD_DISK", "Work on an image file instead, or leave this to the user."
     GUARD_DISCARD = (
         "SIGIL_GUARD_DISCARD",
-        "Use `git stash -u`, which keeps the work, or restore one named file.",
+        "Keep that work, or ask the user. Do not discard it piece by piece.",
     )
     GUARD_REMOTE_HISTORY = (
         "SIGIL_GUARD_REMOTE_HISTORY",

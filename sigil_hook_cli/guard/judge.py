@@ -104,7 +104,8 @@ def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:
         if deeds != said:  # one effect may break several rules
             sentences.append(f"{'It also' if sentences else 'This call'} {deeds}.")
         said = deeds
-        sentences.append(f"{group[0].rule.reason}.")
+        reasons = dict.fromkeys(each.rule.reason for each in group[:_NAMED_TO_THE_AGENT])
+        sentences += [reason if reason.endswith("...") else f"{reason}." for reason in reasons]
     lines = [line for group in by_rule.values() for line in _for_the_operator(group)]
     if problems:
         sentences.append(f"The guard cannot follow this command: {problems[0]}.")

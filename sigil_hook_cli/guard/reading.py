@@ -6,8 +6,9 @@ from sigil_hook_cli.calls.globs import globs
 from sigil_hook_cli.calls.model import Part
 from sigil_hook_cli.calls.tool_effect import ToolEffect
 from sigil_hook_cli.facts.paths import Resolver
+from sigil_hook_cli.facts.work import FILES
 from sigil_hook_cli.guard.model.budget import Budget, OverBudget
-from sigil_hook_cli.guard.model.effects import Effect, Kind, Reading
+from sigil_hook_cli.guard.model.effects import Effect, GitLoss, Kind, Reading
 from sigil_hook_cli.guard.model.text import ANY_DEPTH, unmarked, wild
 
 _FILE_KINDS = {
@@ -87,8 +88,24 @@ def _effects_of_tool(part: Part, paths: Resolver) -> Iterator[Effect]:
             yield Effect(Kind.READ, paths.absolute("/" + url.removeprefix("file:").lstrip("/")))
         else:
             yield Effect(Kind.FETCH, url)
-    elif part.effect == ToolEffect.LEAVE_WORKTREE and projection.get("discard_changes") == "true":
-        yield Effect(Kind.DISCARD, path)
+    elif part.effect == ToolEffect.LEAVE_WORKTREE and projection.get("action") != "keep":
+        yield from _leaving(path, paths, is_forced=projection.get("discard_changes") == "true")
+
+
+def _leaving(folder: str, paths: Resolver, *, is_forced: bool) -> Iterator[Effect]:
+    """Yield what goes when a host removes the worktree that it is in, and that one's branch."""
+    # One tool needs these.
+    from sigil_hook_cli.facts.branches import current_branch
+    from sigil_hook_cli.guard.model.steps import Discard, Status
+
+    root = paths.repository_around(folder)
+    if root and paths.is_plain_file(f"{root}/.git"):
+        yield Effect(Kind.REMOVE_WORKTREE, root, loss=GitLoss(FILES))
+        if branch := current_branch(paths, root):
+            yield Effect(Kind.DROP_REF, root, loss=GitLoss(ref=f"refs/heads/{branch}"))
+    elif is_forced:
+        discard = Discard(Status.EDITED, unknown="the work in a worktree that cannot be found")
+        yield Effect(Kind.DISCARD, folder, loss=GitLoss(discard=discard))
 
 
 def _globs(part: Part) -> list[str]:

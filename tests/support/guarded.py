@@ -45,7 +45,10 @@ def code_for(tool, tool_input, cwd=PROJECT):
 def assess(command, cwd=PROJECT):
     """The guard's own assessment of a shell command, on a disk that has only FOLDERS."""
     facts = {f"folder {folder}": True for folder in FOLDERS} | {f"exists {PROJECT}/.git": True}
-    paths = Resolver(cwd, HOME, PROJECT, facts)
+    return assess_with(command, Resolver(cwd, HOME, PROJECT, facts))
+
+
+def assess_with(command, paths):
     with mock.patch.object(os, "environ", ENV):
         settings = load_settings(Invocation([], ENV, "/"))
     use = ToolUse("Bash", {"command": command}, None, None, {})

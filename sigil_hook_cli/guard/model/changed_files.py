@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.budget import Budget
+from sigil_hook_cli.guard.model.steps import Steps
 from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN
 
 _MAX_CONTENTS = 4  # that one file may have, after branches
@@ -24,12 +25,14 @@ class ChangedFiles:
         self._made: dict[str, int] = {}
         self._removed: dict[str, int] = {}
         self.changes = 0
+        self.steps = Steps()
 
     def copy(self) -> "ChangedFiles":
         files = ChangedFiles(self._budget)
         files._contents, files._links = dict(self._contents), dict(self._links)
         files._made, files._removed = dict(self._made), dict(self._removed)
         files._moves, files.changes = dict(self._moves), self.changes
+        files.steps = Steps(self.steps)
         return files
 
     def contents(self, path: str) -> tuple[str, ...]:

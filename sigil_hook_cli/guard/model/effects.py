@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sigil_hook_cli.facts.work import Work
 from sigil_hook_cli.guard.model.text import shown
+
+if TYPE_CHECKING:
+    from sigil_hook_cli.guard.model.steps import Discard
 
 
 class Kind(StrEnum):
@@ -27,6 +30,7 @@ class Kind(StrEnum):
     # The target is a URL, a host or a few words.
     FETCH = "fetches"
     RUN_DOWNLOAD = "runs a download with"
+    PUSH = "pushes to"
     REWRITE_REMOTE = "rewrites remote history with"
     WIPE_DISK = "overwrites a disk with"
     REVEAL_SECRET = "prints a secret with"
@@ -60,6 +64,16 @@ class GitLoss(NamedTuple):
     # What DROP_REF drops or moves: HEAD for the current branch, refs/stash for any stash, or a full
     # name such as refs/heads/topic, which may hold markers.
     ref: str | None = None
+    discard: "Discard | None" = None  # what a DISCARD is judged by
+
+
+class Push(NamedTuple):
+    """Where a push goes."""
+
+    # A name that is not known holds a marker. What is no branch has its full name: refs/tags/v1.
+    branches: tuple[str, ...]
+    defaults: tuple[str, ...] | None = None  # the remote's default branch, if that can be read
+    is_forced: bool = False  # with no lease, so that it overwrites commits that nobody here saw
 
 
 class Effect(NamedTuple):
@@ -72,6 +86,7 @@ class Effect(NamedTuple):
     elsewhere: bool = False  # on another machine or inside a container
     keeps: bool = False  # a write that destroys nothing, as appending, `touch` and `mkdir` do
     loss: GitLoss = GitLoss()  # only for the kinds in GIT_LOSSES
+    push: Push | None = None  # only for git's own PUSH and REWRITE_REMOTE
 
     def destroys(self) -> bool:
         """Tell whether it may remove or replace something on this machine."""

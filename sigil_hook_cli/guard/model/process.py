@@ -3,9 +3,10 @@
 import functools
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, is_within, normalize
+from sigil_hook_cli.facts.work import FILES
 from sigil_hook_cli.guard.model.budget import Budget
 from sigil_hook_cli.guard.model.changed_files import ChangedFiles
 from sigil_hook_cli.guard.model.effects import (
@@ -16,8 +17,10 @@ from sigil_hook_cli.guard.model.effects import (
     GitLoss,
     Kind,
     Origin,
+    Push,
 )
 from sigil_hook_cli.guard.model.environment import Environment, Scope
+from sigil_hook_cli.guard.model.listed import as_pattern, listed_work
 from sigil_hook_cli.guard.model.machines import (
     Machine,
     matters_here,
@@ -25,7 +28,9 @@ from sigil_hook_cli.guard.model.machines import (
     through_mounts,
 )
 from sigil_hook_cli.guard.model.state import UNSET
+from sigil_hook_cli.guard.model.steps import Discard, Step, Verb, status_of
 from sigil_hook_cli.guard.model.text import (
+    ANY_DEPTH,
     DOWNLOAD,
     SOME,
     UNKNOWN,
@@ -57,6 +62,8 @@ class Trace:
         self.files = ChangedFiles(budget)
         self.effects: list[Effect] = []
         self.problems: list[str] = []  # why some part could not be read
+        # How the state differs if the program that ran last has failed.
+        self.if_failed: dict[Hashable, Hashable] = {}
 
 
 class Process:
@@ -206,6 +213,7 @@ class Process:
         files, path = self.trace.files, on_this_machine(path, self.machine) or path
         if appends:
             files.append(path, content)
+            files.steps.add(Step(Verb.WRITE, None, (path,)))
         else:
             files.write(path, content, is_certain=self._is_certain())
 
@@ -217,13 +225,39 @@ class Process:
         *,
         keeps: bool = False,
         loss: GitLoss | None = None,
+        push: Push | None = None,
     ) -> None:
         """Record an effect. For the kinds whose target is a path, a relative one will do."""
         effects, first = self.trace.effects, len(self.trace.effects)
+        if kind == Kind.DELETE and self._deletes_a_list(target, recursive):
+            return
         self._note(kind, target, recursive)
-        if keeps or loss:
-            loss = loss or GitLoss()
-            effects[first:] = [each._replace(keeps=keeps, loss=loss) for each in effects[first:]]
+        if keeps or loss or push:
+            effects[first:] = [
+                each._replace(keeps=keeps, loss=loss or GitLoss(), push=push)
+                for each in effects[first:]
+            ]
+        elif kind == Kind.WRITE or (kind in REMOVALS and self._is_certain()):
+            verb = Verb.WRITE if kind == Kind.WRITE else Verb.REMOVE
+            places = tuple(each.target for each in effects[first:] if not each.elsewhere)
+            self.trace.files.steps.add(Step(verb, None, places, is_certain=verb == Verb.REMOVE))
+
+    def discard(self, target: str, loss: GitLoss, discard: Discard) -> None:
+        """Record a wide discard, with the steps that lead to it."""
+        discard = discard._replace(ways=self.trace.files.steps.ways(self.trace.environment))
+        self.note(Kind.DISCARD, target, loss=loss._replace(discard=discard))
+
+    def _deletes_a_list(self, target: str, recursive: bool) -> bool:
+        """Record the deletion of one of git's whole lists of files, if the target is one."""
+        work = listed_work(target)
+        if work is None or not as_pattern(target).endswith(f"/{ANY_DEPTH}"):
+            return False
+        folder = as_pattern(target).removesuffix(ANY_DEPTH)
+        if work:
+            self.discard(folder, GitLoss(work), Discard(status_of(work)))
+        if recursive:  # a listed folder goes with all that is in it
+            self.note(Kind.RISK, folder, loss=GitLoss(FILES))
+        return True
 
     def _note(self, kind: Kind, target: str, recursive: bool) -> None:
         if kind not in PATH_KINDS:
@@ -271,6 +305,7 @@ class Process:
         return self.trace.environment.state.share >= 1
 
     def _join(self, text: str, folder: str | None) -> str:
+        text = as_pattern(text)
         if text.startswith(("/", UNKNOWN, DOWNLOAD)):
             return text
         return f"{folder or self.folder()}/{text}"

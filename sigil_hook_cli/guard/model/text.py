@@ -20,12 +20,14 @@ ONE = "\ufdd5"  # the wildcard ?
 SET = "\ufdd6"  # the [ that opens a set of characters
 ANY_DEPTH = STAR + STAR  # as a whole name in a path: any number of folders
 SOME_NAMES = STAR + SOME  # as a whole name in a path: some of a folder's names, but not all
+LISTED = "\ufdd8\ufdd9\ufdda\ufddb\ufddc\ufddd\ufdde\ufddf"  # see listed.py
 
 _MARKER = re.compile("[\ufdd0-\ufdef]")  # readers keep a few more for their own use
 _WILDCARDS = re.compile(r"[*?]|\[(?=[^/]{1,200}?\])")
 _AS_WILDCARD = {"*": STAR, "?": ONE, "[": SET}
 _SHOWN = str.maketrans(
     {UNKNOWN: "<unknown>", DOWNLOAD: "<download>", SOME: "<name>", NONZERO: "<status>"}
+    | dict.fromkeys(LISTED, "")
 )
 
 

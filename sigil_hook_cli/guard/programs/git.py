@@ -1,15 +1,20 @@
-"""git: its own options, settings and aliases, and the commands that reach a remote."""
+"""git: its own options, settings and aliases, and the table of its commands."""
 
-import posixpath
 import re
 import shlex
-from collections.abc import Sequence
 
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.model.budget import Unreadable
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import UNKNOWN, plain
-from sigil_hook_cli.guard.programs import git_changes, git_queries
+from sigil_hook_cli.guard.model.steps import Verb
+from sigil_hook_cli.guard.model.text import UNKNOWN
+from sigil_hook_cli.guard.programs import (
+    git_changes,
+    git_discards,
+    git_queries,
+    git_refs,
+    git_remotes,
+)
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.git_command import GitCommand, Subcommand, git_options
 from sigil_hook_cli.guard.programs.run import Program, Run
@@ -133,90 +138,37 @@ def _config(git: GitCommand) -> None:
             run.does(Kind.PERSIST, "git config core.hooksPath")
 
 
-def _fetch(git: GitCommand) -> None:
-    for word in git.arguments.operands + git.arguments.values("--repo --remote"):
-        if remote := re.match(r"\w+://.+|[\w.-]+@[\w.-]+(?=:)", plain(word)):
-            git.run.does(Kind.FETCH, remote[0])
-
-
-def _push(git: GitCommand) -> None:
-    _fetch(git)
-    arguments = git.arguments
-    remote, *refspecs = arguments.operands or [arguments.last("--repo") or ""]
-    is_forced = arguments.has("-f -d --force-with-lease --mirror --prune")
-    for key, value in git.settings.items():
-        section, _, name = key.rpartition(".")
-        if section.startswith("remote.") and remote.lower() in ("", UNKNOWN, section[7:]):
-            is_forced |= name == "mirror" and git.is_on(key, default=False)
-            is_forced |= name == "push" and _forces([value])
-    if (is_forced or _forces(refspecs)) and not arguments.has("-n"):
-        git.run.does(Kind.REWRITE_REMOTE, git.run.name)
-
-
-def _forces(refspecs: Sequence[str]) -> bool:
-    """Return whether any refspec overwrites a branch, as `+a` does, or deletes one, as `:a`."""
-    return any(spec.startswith(("+", ":")) and spec != ":" for spec in refspecs)
-
-
-def _clone(git: GitCommand) -> None:
-    _fetch(git)
-    source, *named = git.arguments.operands or [""]
-    name = re.split("[/:]", source.rstrip("/").removesuffix("/.git"))[-1].removesuffix(".git")
-    if git.arguments.has("--bare --mirror"):
-        git.run.process.make_folder(named[0] if named else f"{name}.git")
-    else:
-        git.run.process.make_folder(posixpath.join(named[0] if named else name, ".git"))
-
-
 def _archive(git: GitCommand) -> None:
-    _fetch(git)
+    git_remotes.note_address(git)
     for file in git.arguments.values("--add-file"):
         git.run.reads(file)
     for file in git.arguments.values("-o"):
         git.run.writes(file)
 
 
-def _rebase(git: GitCommand) -> None:
-    for code in git.arguments.values("-x"):
-        git.run.script(code)
-
-
 _UP_TO_THE_COMMAND = Options(in_order=True)
 
 
-def _for_each(git: GitCommand) -> None:
-    """Follow the command of `submodule foreach` or `bisect run`."""
+def _bisect(git: GitCommand) -> None:
     verb, *rest = git.arguments.operands or [""]
-    argv = _UP_TO_THE_COMMAND.read(rest).operands
     if verb == "run":
-        git.run.execute(argv)
-    elif verb == "foreach" and argv:  # the first word is shell text, and the rest its arguments
-        git.run.script(argv[0] + ' "$@"' * (len(argv) > 1), argv)
+        git.run.execute(_UP_TO_THE_COMMAND.read(rest).operands)
+    elif verb == "reset":
+        git.step(Verb.SWITCH, name=UNKNOWN)
 
 
-_TRANSPORT = """-j|--jobs= --depth= --filter= --server-option= --shallow-exclude= --shallow-since=
---upload-pack="""
 _ARCHIVE = git_options("""-o|--output= --add-file= --add-virtual-file=
 --exec= --format= --mtime= --prefix= --remote=""")
-_CLONE = git_options(f"""{_TRANSPORT} --bare --mirror -b|--branch= -c|--config= -o|--origin= -u=
---bundle-uri= --ref-format= --reference= --reference-if-able= --revision= --separate-git-dir=
---template=""")
-_PUSH = git_options("""-f|--force -d|--delete -n|--dry-run --force-with-lease=? --force-if-includes
---mirror --prune --progress --follow-tags -o|--push-option= --receive-pack|--exec= --repo=
---recurse-submodules=""")
-_REBASE = git_options("""-x|--exec= -C= -s|--strategy= -S=? -r=? -X|--strategy-option= --onto=
---trailer= --whitespace=""")
 
 _SUBCOMMANDS = {
     **git_changes.SUBCOMMANDS,
+    **git_discards.SUBCOMMANDS,
     **git_queries.SUBCOMMANDS,
-    **dict.fromkeys(["bisect", "submodule"], Subcommand(_UP_TO_THE_COMMAND, _for_each)),
-    **dict.fromkeys(["fetch", "ls-remote", "pull"], Subcommand(git_options(), _fetch)),
-    **dict.fromkeys(["push", "send-pack"], Subcommand(_PUSH, _push)),
+    **git_refs.SUBCOMMANDS,
+    **git_remotes.SUBCOMMANDS,
     "archive": Subcommand(_ARCHIVE, _archive),
-    "clone": Subcommand(_CLONE, _clone),
+    "bisect": Subcommand(_UP_TO_THE_COMMAND, _bisect),
     "config": Subcommand(_CONFIG, _config),
-    "rebase": Subcommand(_REBASE, _rebase),
 }
 
 PROGRAMS: dict[str, Program] = {"git": _git}

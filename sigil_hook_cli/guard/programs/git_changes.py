@@ -1,116 +1,80 @@
-"""git's commands that change the work tree, and which of them lose uncommitted work."""
+"""git's commands that put work away, bring it out again, or may overwrite some of it."""
 
-import posixpath
 import re
 
-from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import ONE, STAR, is_exact, is_known
+from sigil_hook_cli.facts.work import FILES, Work
+from sigil_hook_cli.guard.model.steps import Status, Verb
+from sigil_hook_cli.guard.model.text import STAR, UNKNOWN
 from sigil_hook_cli.guard.programs.copies import move, sources_and_destination
 from sigil_hook_cli.guard.programs.git_command import GitCommand, Subcommand, git_options
-from sigil_hook_cli.guard.programs.on_disk import exists, local_path
+from sigil_hook_cli.guard.programs.git_discards import discard_stashes
+from sigil_hook_cli.guard.programs.on_disk import exists
 
-_REVISION = r"[-@]|(?:\w+_)?HEAD|.*(?:[~^]\d*|\})"  # such as FETCH_HEAD, main~2 or @{-1}
-
-
-def _discard_all(git: GitCommand) -> None:
-    git.run.does(Kind.DISCARD, ".")
+_NOT_STAGED = Status.UNSTAGED | Status.CONFLICT
+_CHOSEN_LATER = "-p -i -e --pathspec-from-file"  # with these, nobody knows which files it takes
 
 
-def _discard_in_repository(git: GitCommand) -> None:
-    """Note the loss of something that the repository keeps, wherever its work tree is."""
-    git.run.does(Kind.DISCARD, (git.git_dir or ".").removesuffix("/.git"))
-
-
-def _waits_for_answers(git: GitCommand, options: str) -> bool:
-    """Return whether it asks before each change, with no input from which to take a yes."""
-    return git.arguments.has(options) and not git.run.stdin
-
-
-def _reset(git: GitCommand) -> None:
-    modes = ("--hard", "--keep", "--merge", "--mixed", "--soft")
-    if [name for name, _ in git.arguments.options if name in modes][-1:] == ["--hard"]:
-        _discard_all(git)
-        if git.git_dir:  # what was staged goes too
-            _discard_in_repository(git)
-
-
-def _clean(git: GitCommand) -> None:
+def _add(git: GitCommand) -> None:
     arguments = git.arguments
-    if arguments.has("-n") or _waits_for_answers(git, "-i"):
+    if arguments.has("-n") or not (arguments.operands or arguments.has(f"-A -u {_CHOSEN_LATER}")):
         return
-    is_unclear = not all(map(is_known, arguments.operands))  # that word may be -f
-    if arguments.has("-f -i") or is_unclear or not git.is_on("clean.requireforce", default=True):
-        for path in git.paths(arguments.operands) or ["."]:
-            git.run.does(Kind.DISCARD, path)
+    takes = _NOT_STAGED
+    if not arguments.has("-u -p"):
+        takes |= Status.UNTRACKED | (Status.IGNORED if arguments.has("-f") else Status.NONE)
+    is_partial = arguments.has(f"-N {_CHOSEN_LATER}")
+    pathspecs = [f"{x}/{UNKNOWN}" for x in arguments.operands or ["."]] if is_partial else []
+    git.step(Verb.ADD, takes, pathspecs or arguments.operands)
+    git.run.process.trace.files.changes += 1  # like `mkdir`, it is trusted in `add && commit`
 
 
-def _checkout(git: GitCommand) -> None:
-    arguments = git.arguments
-    pathspecs = arguments.after_dashes
-    may_be_branch = False
-    if pathspecs is None:
-        pathspecs = [] if arguments.has("-b -B -d -t --orphan") else arguments.operands
-        if pathspecs and _is_revision(git, pathspecs[0]):
-            pathspecs = pathspecs[1:]
-        elif len(pathspecs) == 1:  # a file, or a branch that is not here yet
-            may_be_branch = arguments.has("-f") and not exists(git.run, pathspecs[0])
-    if arguments.has("-f") and (may_be_branch or not pathspecs):
-        _discard_all(git)
-    _restore_paths(git, pathspecs)
-
-
-def _is_revision(git: GitCommand, word: str) -> bool:
-    """Return whether the first operand of `checkout` is a commit, which wins over a path."""
-    if not is_known(word) or re.fullmatch(_REVISION, word):
-        return True
-    root = git.root() if is_exact(word) and not git.git_dir else None
-    place = root and local_path(git.run, root)
-    return bool(place and git.run.process.trace.paths.has_ref(place, word))
-
-
-def _switch(git: GitCommand) -> None:
-    if git.arguments.has("-f --discard-changes"):
-        _discard_all(git)
-
-
-def _restore(git: GitCommand) -> None:
-    if git.arguments.has("-W") or not git.arguments.has("-S"):
-        _restore_paths(git, git.arguments.operands)
-
-
-def _restore_paths(git: GitCommand, pathspecs: list[str]) -> None:
-    """Note a write for each named file, and a discard for a folder, a pattern or a list."""
-    run = git.run
-    if _waits_for_answers(git, "-p"):
+def _commit(git: GitCommand) -> None:
+    arguments, pathspecs = git.arguments, git.arguments.operands
+    if arguments.has("--dry-run --short --porcelain --long -p --interactive --pathspec-from-file"):
         return
-    if git.arguments.has("--pathspec-from-file") or (git.arguments.has("-p") and not pathspecs):
-        _discard_all(git)
-    for path in git.paths(pathspecs):
-        is_many = STAR in path or ONE in path or not is_known(path)
-        if is_many or posixpath.basename(path) in ("", ".", "..") or run.process.is_folder(path):
-            run.does(Kind.DISCARD, path)
-        else:
-            run.writes(path)
+    if arguments.has("-i") or not (pathspecs or arguments.has("-o")):
+        git.step(Verb.COMMIT, Status.EDITED if arguments.has("-a") else Status.INDEX)
+    if pathspecs:
+        git.step(Verb.COMMIT, Status.EDITED, pathspecs)
 
 
-def _checkout_index(git: GitCommand) -> None:
+def _stash(git: GitCommand) -> None:
     arguments = git.arguments
-    if not arguments.has("-f") or arguments.has("--temp") or arguments.last("--prefix"):
-        return  # it leaves the files that exist alone
-    if arguments.has("-a --stdin"):
-        _discard_all(git)
-    _restore_paths(git, arguments.operands)
+    has_verb = git.run.args and not git.run.args[0].startswith("-")
+    verb, *operands = arguments.operands if has_verb else ["push", *arguments.operands]
+    if verb == "clear":
+        discard_stashes(git)
+    elif verb in ("push", "save"):
+        takes = Status.INDEX if arguments.has("-S") else Status.EDITED
+        if arguments.has("-u -a"):
+            takes |= Status.UNTRACKED | (Status.IGNORED if arguments.has("-a") else Status.NONE)
+        pathspecs = operands if verb == "push" else []
+        # With --keep-index the staged files stay, but the stash has them too.
+        git.step(Verb.STASH, takes, [UNKNOWN] if arguments.has(_CHOSEN_LATER) else pathspecs)
+    elif verb in ("apply", "branch", "drop", "pop"):
+        _use_stash(git, verb, operands)
 
 
-def _read_tree(git: GitCommand) -> None:
-    if git.arguments.has("--reset") and git.arguments.has("-u") and not git.arguments.has("-n"):
-        _discard_all(git)
+def _use_stash(git: GitCommand, verb: str, operands: list[str]) -> None:
+    if verb == "branch" and operands:
+        git.step(Verb.SWITCH, name=operands.pop(0))
+    found = re.fullmatch(r"(?:stash@\{?)?([0-9]{1,6})\}?", operands[0] if operands else "0")
+    # A later part may lose what `pop` brings out, and only the stash has that now.
+    if verb == "drop" or (verb != "apply" and (operands or not git.earlier(Verb.STASH))):
+        git.drops("refs/stash")
+    git.step(Verb.POP if verb == "branch" else Verb(verb), name=found[1] if found else UNKNOWN)
 
 
 def _remove(git: GitCommand) -> None:
-    if not git.arguments.has("--cached -n"):
-        for path in git.paths(git.arguments.operands):
-            git.run.deletes(path, recursive=git.arguments.has("-r"))
+    run, arguments = git.run, git.arguments
+    if arguments.has("-n"):
+        return
+    if arguments.has("--cached"):
+        git.step(Verb.BRING, Status.UNTRACKED | Status.IGNORED, arguments.operands)
+        return
+    if arguments.has("--pathspec-from-file"):
+        git.risks(Work.EDITS)
+    for path in git.paths(arguments.operands):  # a submodule goes whole, even without -r
+        run.deletes(path, recursive=arguments.has("-r") or exists(run, f"{path}/.git"))
 
 
 def _move(git: GitCommand) -> None:
@@ -119,57 +83,73 @@ def _move(git: GitCommand) -> None:
         for source in sources:
             if source != STAR:  # the files stay in the repository, and .git stays where it is
                 move(git.run, source, destination)
+                git.step(Verb.BRING, Status.INDEX, destination.places(source)[-1:])
 
 
-def _stash(git: GitCommand) -> None:
-    if git.run.args[:1] and git.run.args[0] == "clear":
-        _discard_in_repository(git)
-
-
-def _reflog(git: GitCommand) -> None:
+def _apply(git: GitCommand) -> None:
     arguments = git.arguments
-    is_all = {"all", "now"} & {*arguments.values("--expire --expire-unreachable")}
-    if arguments.operands[:1] == ["expire"] and is_all and not arguments.has("-n"):
-        _discard_in_repository(git)
+    if arguments.has("--check --stat --numstat --summary") and not arguments.has("--apply"):
+        return
+    if not arguments.has("--cached"):
+        git.risks(path=".")  # it leaves alone what lies outside the working folder
+    is_staged = arguments.has("--cached --index -3")
+    git.step(Verb.BRING, Status.INDEX if is_staged else Status.UNSTAGED | Status.UNTRACKED, ["."])
 
 
-def _init(git: GitCommand) -> None:
-    folder = next(iter(git.arguments.operands), ".")
-    git.run.process.make_folder(folder if git.arguments.has("--bare") else f"{folder}/.git")
+def _combine(git: GitCommand) -> None:
+    """Follow `merge`, `cherry-pick`, `revert` or `am`."""
+    name = git.run.name
+    if git.arguments.has("--abort --skip") or name == "git am":
+        git.risks(Work.EDITS)
+    elif git.arguments.has("--squash --no-commit"):
+        git.step(Verb.BRING, Status.INDEX)
 
 
-def _worktree(git: GitCommand) -> None:
-    operands = git.arguments.operands
-    if len(operands) > 1 and operands[0] == "add":
-        git.run.process.make_folder(f"{operands[1]}/.git")
-    elif len(operands) > 2 and operands[0] == "move":
-        git.run.process.make_folder(f"{operands[2]}/.git")
+def _rebase(git: GitCommand) -> None:
+    arguments = git.arguments
+    if arguments.has("--abort --skip"):
+        git.risks(Work.EDITS)
+    for branch in arguments.operands[0 if arguments.has("--root") else 1 :][:1]:
+        git.step(Verb.SWITCH, name=branch)
+    for code in arguments.values("-x"):
+        git.run.script(code)
 
 
-_PATCHES = """-p|--patch -U|--unified= --inter-hunk-context= --pathspec-from-file=
---pathspec-file-nul"""
-_BRANCHES = "-f|--force -d|--detach -t|--track=? --orphan= --conflict="
-_CHECKOUT = git_options(f"{_PATCHES} {_BRANCHES} -b= -B=")
-_CHECKOUT_INDEX = git_options("-a|--all -f|--force --prefix= --stage= --stdin --temp")
-_CLEAN = git_options("-f|--force -n|--dry-run -i|--interactive -e|--exclude=")
-_INIT = git_options("""--bare -b|--initial-branch= --object-format= --ref-format= --template=
---separate-git-dir=""")
-_READ_TREE = git_options("--reset -n|--dry-run --prefix= --index-output= --exclude-per-directory=")
-_RESTORE = git_options(f"{_PATCHES} -s|--source= -S|--staged -W|--worktree --conflict=")
-_SWITCH = git_options(f"{_BRANCHES} -c|--create= -C|--force-create= --discard-changes")
+def _merge_file(git: GitCommand) -> None:
+    if git.arguments.operands and not git.arguments.has("-p --object-id"):
+        git.run.writes(git.arguments.operands[0])
+
+
+def _sparse_checkout(git: GitCommand) -> None:
+    if git.arguments.operands[:1] in (["add"], ["clean"], ["init"], ["reapply"], ["set"]):
+        git.risks(FILES)  # a folder that it leaves out goes, with its ignored files
+
+
+_FROM_FILE = "--pathspec-from-file= --pathspec-file-nul"
+_STRATEGY = "-s|--strategy= -X|--strategy-option= -S=? --abort --skip"
+_ADD = git_options(f"""{_FROM_FILE} -A|--all -u|--update -f|--force -n|--dry-run -N|--intent-to-add
+-p|--patch -i|--interactive -e|--edit --chmod=""")
+_APPLY = git_options("--apply --cached --check --index --numstat --stat --summary -3|--3way")
+_COMMIT = git_options(f"""{_FROM_FILE} -a|--all -i|--include -o|--only -p|--patch -m|--message=
+-F|--file= -C|--reuse-message= -c|--reedit-message= -t|--template= -S=? -u=? --author= --cleanup=
+--date= --fixup= --squash= --trailer= --amend --dry-run --interactive --long --porcelain --short""")
+_MERGE = git_options(f"{_STRATEGY} -m= -F= --no-commit --squash")
+_PICK = git_options("-n|--no-commit -m= -X= -S=? --abort --skip")
+_REBASE = git_options(f"""{_STRATEGY} -x|--exec= -C= -r=? --empty= --onto= --root --trailer=
+--whitespace=""")
+_STASH = git_options(f"""{_FROM_FILE} -m|--message= -u|--include-untracked -a|--all -S|--staged
+-p|--patch""")
 
 SUBCOMMANDS = {
-    "checkout": Subcommand(_CHECKOUT, _checkout),
-    "checkout-index": Subcommand(_CHECKOUT_INDEX, _checkout_index),
-    "clean": Subcommand(_CLEAN, _clean),
-    "init": Subcommand(_INIT, _init),
+    **dict.fromkeys(["add", "stage"], Subcommand(_ADD, _add)),
+    **dict.fromkeys(["am", "cherry-pick", "revert"], Subcommand(_PICK, _combine)),
+    "apply": Subcommand(_APPLY, _apply),
+    "commit": Subcommand(_COMMIT, _commit),
+    "merge": Subcommand(_MERGE, _combine),
+    "merge-file": Subcommand(git_options("-L= -p|--stdout --marker-size="), _merge_file),
     "mv": Subcommand(git_options("-n|--dry-run"), _move),
-    "read-tree": Subcommand(_READ_TREE, _read_tree),
-    "reflog": Subcommand(git_options("-n|--dry-run --expire= --expire-unreachable="), _reflog),
-    "reset": Subcommand(git_options(f"{_PATCHES} --hard --keep --merge --mixed --soft"), _reset),
-    "restore": Subcommand(_RESTORE, _restore),
-    "rm": Subcommand(git_options("-n|--dry-run --cached --pathspec-from-file="), _remove),
-    "stash": Subcommand(git_options("-m|--message="), _stash),
-    "switch": Subcommand(_SWITCH, _switch),
-    "worktree": Subcommand(git_options("-b= -B= --reason="), _worktree),
+    "rebase": Subcommand(_REBASE, _rebase),
+    "rm": Subcommand(git_options(f"{_FROM_FILE} -n|--dry-run --cached"), _remove),
+    "sparse-checkout": Subcommand(git_options(), _sparse_checkout),
+    "stash": Subcommand(_STASH, _stash),
 }

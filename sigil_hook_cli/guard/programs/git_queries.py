@@ -2,10 +2,13 @@
 
 import posixpath
 
+from sigil_hook_cli.facts.work import Work
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import ANY_DEPTH, SOME, UNKNOWN, Rough, has_wildcard
+from sigil_hook_cli.guard.model.listed import listing
+from sigil_hook_cli.guard.model.text import ANY_DEPTH, SOME, UNKNOWN, Rough, has_wildcard, is_exact
 from sigil_hook_cli.guard.programs.arguments import Options
 from sigil_hook_cli.guard.programs.git_command import GitCommand, Subcommand, git_options
+from sigil_hook_cli.guard.programs.git_refs import branch_name
 from sigil_hook_cli.guard.programs.selections import some_of
 
 _PATCH = "-p -c -L -U -W --cc --binary --patch-with-raw --patch-with-stat"
@@ -21,16 +24,17 @@ def _show_files(git: GitCommand, words: list[str]) -> None:
             git.run.does(Kind.SEARCH, path)
 
 
-def _names(git: GitCommand, pathspecs: list[str]) -> str:
-    """Return the list of all the files that `pathspecs` may select."""
+def _names(git: GitCommand, pathspecs: list[str], work: Work | None = None) -> str:
+    """Return the list of all the files that `pathspecs` may select, or of such work among them."""
     lines = []
     for path in git.paths(pathspecs) or ["."]:
+        below = f"{path}/{ANY_DEPTH}" if work is None else listing(path, work)
         if has_wildcard(path):
             lines.append(path)
         elif "." in posixpath.basename(path).rstrip("."):  # more likely a file than a folder
-            lines += [path, f"{path}/{ANY_DEPTH}"]
+            lines += [path, below]
         else:
-            lines.append(f"{path}/{ANY_DEPTH}")
+            lines.append(below)
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -48,7 +52,14 @@ def _diff(git: GitCommand) -> str | None:
     if arguments.last("--diff-filter") == "U":
         # Files in conflict are few, and choosing a side is how one resolves them.
         return Rough(f"{SOME}\n")
-    return Rough(_names(git, arguments.after_dashes or []))
+    pathspecs = arguments.after_dashes or []
+    others = arguments.operands[: len(arguments.operands) - len(pathspecs)]
+    if arguments.after_dashes is None and all(map(git.is_path, others)):
+        pathspecs, others = others, []
+    work = None  # between commits, it lists files that need not be edited
+    if name in ("git diff", "git diff-files", "git diff-index") and others in ([], ["HEAD"]):
+        work = Work(0) if arguments.last("--diff-filter") == "D" else Work.EDITS
+    return Rough(_names(git, pathspecs, work))
 
 
 def _grep(git: GitCommand) -> str | None:
@@ -71,7 +82,27 @@ def _cat_file(git: GitCommand) -> None:
 
 
 def _list_files(git: GitCommand) -> str:
-    return Rough(_names(git, git.arguments.operands))
+    arguments, work = git.arguments, Work(0)
+    if arguments.has("-m"):
+        work |= Work.EDITS
+    if arguments.has("-o"):
+        work |= Work.IGNORED if arguments.has("-i") else Work.UNTRACKED
+        if not arguments.has("--exclude-standard"):
+            work |= Work.UNTRACKED | Work.IGNORED
+    is_work = arguments.has("-d -m -o") and not arguments.has("-c -s")
+    return Rough(_names(git, arguments.operands, work if is_work else None))
+
+
+def _status(git: GitCommand) -> str | None:
+    arguments = git.arguments
+    if not arguments.has("-s -z --porcelain"):
+        return None
+    work = Work.EDITS if arguments.last("-u") == "no" else Work.EDITS | Work.UNTRACKED
+    if arguments.has("--ignored"):
+        work |= Work.IGNORED
+    # A filter is how one picks all the files of one status from it.
+    folders = [path if is_exact(path) else "." for path in git.paths(arguments.operands) or ["."]]
+    return Rough("".join(f"{SOME} {listing(x, work, survives_filters=True)}\n" for x in folders))
 
 
 def _rev_parse(git: GitCommand) -> str | None:
@@ -81,6 +112,8 @@ def _rev_parse(git: GitCommand) -> str | None:
     if arguments.has("--git-dir --git-common-dir --absolute-git-dir --git-path"):
         folder = git.git_dir or f"{git.root() or UNKNOWN}/.git"
         return Rough(posixpath.join(folder, *arguments.values("--git-path")) + "\n")
+    if arguments.has("--abbrev-ref") and arguments.operands in (["HEAD"], ["@"]):
+        return branch_name(git)
     return None if arguments.has("--show-cdup --show-prefix") else Rough(f"{SOME}\n")
 
 
@@ -95,7 +128,9 @@ _GREP = git_options("""-e= -f= -l|--files-with-matches|--name-only|-L|--files-wi
 _BLAME = git_options("""-L= -S= -C=? -M=? --contents= --diff-algorithm= --ignore-rev=
 --ignore-revs-file=""")
 _LS_FILES = git_options("""-x|--exclude= -X|--exclude-from= --exclude-per-directory= --format=
---with-tree=""")
+--with-tree= --exclude-standard -c|--cached -d|--deleted -i|--ignored -m|--modified -o|--others
+-s|--stage""")
+_STATUS = git_options("-s|--short -u|--untracked-files=? --ignored=? --porcelain=?")
 _HISTORY = ("diff", "diff-files", "diff-index", "diff-tree", "log", "show", "whatchanged")
 
 SUBCOMMANDS = {
@@ -105,4 +140,5 @@ SUBCOMMANDS = {
     "grep": Subcommand(_GREP, _grep),
     "ls-files": Subcommand(_LS_FILES, _list_files),
     "rev-parse": Subcommand(Options("--git-path="), _rev_parse),
+    "status": Subcommand(_STATUS, _status),
 }

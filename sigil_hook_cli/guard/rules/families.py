@@ -57,9 +57,10 @@ _BY_KIND = {
 
 def violations_in(effects: Iterable[Effect], site: Site, budget: Budget) -> Iterator[Violation]:
     """Yield every violation once, in the order of the call. Raises OverBudget."""
-    seen: set[tuple[Kind, str, bool, bool]] = set()
+    seen: set[tuple[object, ...]] = set()
     for effect in effects:
-        key = (effect.kind, effect.target, effect.recursive, effect.elsewhere)
+        key: tuple[object, ...] = (effect.kind, effect.target, effect.recursive, effect.elsewhere)
+        key += (effect.loss, effect.push)
         if not _BY_KIND[effect.kind] or key in seen:
             continue
         if len(seen) % _EFFECTS_BETWEEN_CLOCKS == 0:
