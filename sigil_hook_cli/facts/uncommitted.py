@@ -5,6 +5,7 @@ the work in submodules. What is no work is taken out: deleted files, unchanged L
 folders that hold nothing but the rebuildable.
 """
 
+import bisect
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -57,8 +58,8 @@ def uncommitted(
 ) -> Uncommitted:
     """Return the work of these kinds at or below these absolute paths. Raises GitFailed.
 
-    A path inside an ignored folder gives all of that folder, as `git clean` removes all of it.
-    Git's answers are added to `known`, and taken from there where they can be.
+    With IGNORED but not UNTRACKED, a path inside an ignored folder gives all of that folder, since
+    `git clean -X` removes all of it. Git's answers are added to `known`, and reused from there.
     """
     found = Uncommitted([], [], [])
     places = _from_root(git.root, below)
@@ -72,9 +73,11 @@ def uncommitted(
             found.edited.extend(_edited(git, lines, places, deadline))
             found.edited.extend(_edited_unseen(git, places, work, deadline))
         if Work.UNTRACKED in work:
-            found.untracked.extend(_others(git, lines, "?", places, deadline))
+            names = _listed(lines, "?", git.root, places, is_clipped=True)
+            found.untracked.extend(_work_among(git, names, deadline, is_ignored=False))
         if Work.IGNORED in work:
-            found.ignored.extend(_others(git, lines, "!", places, deadline))
+            names = _listed(lines, "!", git.root, places, is_clipped=Work.UNTRACKED in work)
+            found.ignored.extend(_work_among(git, names, deadline, is_ignored=True))
         for submodule in submodules_of(git):
             inside = uncommitted(submodule, below, work, known)
             for ours, theirs in zip(found, inside, strict=True):
@@ -90,7 +93,14 @@ def _from_root(root: str, below: Sequence[str]) -> list[str]:
 
 
 def _is_among(path: str, places: list[str]) -> bool:
-    return places == ["."] or any(is_within(path, place) for place in places)
+    if places == ["."]:
+        return True
+    while path:  # the places are sorted, and may be many
+        at = bisect.bisect_left(places, path)
+        if places[at : at + 1] == [path]:
+            return True
+        path = path.rpartition("/")[0]
+    return False
 
 
 def _status(git: Git, places: list[str], work: Work, known: list[Status]) -> Status:
@@ -105,9 +115,7 @@ def _status(git: Git, places: list[str], work: Work, known: list[Status]) -> Sta
     if Work.IGNORED in work:
         arguments.append("--ignored=matching")
     if places != ["."] and len(places) <= _MAX_PATHSPECS:
-        # Below an ignored folder, git may list nothing or fail. Its first name is always safe.
-        firsts = {place.partition("/")[0] for place in places}
-        arguments += ["--", *(sorted(firsts) if Work.IGNORED in work else places)]
+        arguments += ["--", *places]
     lines = os.fsdecode(git.run(*arguments)).split("\0")[:-1]
     known.append(Status(places, Work.IGNORED in work, lines))
     return known[-1]
@@ -143,26 +151,33 @@ def _edited_unseen(git: Git, places: list[str], work: Work, deadline: float) -> 
             yield path
 
 
-def _others(
-    git: Git, lines: list[str], mark: str, places: list[str], deadline: float
+def _listed(
+    lines: list[str], mark: str, root: str, places: list[str], *, is_clipped: bool
 ) -> Iterator[str]:
-    """Yield the untracked ("?") or the ignored ("!") files and folders that are work."""
-    is_ignored = mark == "!"
+    """Yield the untracked ("?") or ignored ("!") names at the places. A folder's ends in "/"."""
+    for name in (line[2:] for line in lines if line[0] == mark):
+        inside = [place for place in places if name[-1] == "/" and place.startswith(name)]
+        if _is_among(name.rstrip("/"), places) or (inside and not is_clipped):
+            yield name
+            continue
+        for place in inside:
+            if os.path.lexists(path := f"{root}/{place}"):
+                yield place + "/" * (os.path.isdir(path) and not os.path.islink(path))
+
+
+def _work_among(
+    git: Git, names: Iterator[str], deadline: float, *, is_ignored: bool
+) -> Iterator[str]:
     is_inside_rebuildable: dict[str, bool] = {}
-    for line in lines:
-        if line[0] != mark:
-            continue
-        name = line[2:].rstrip("/")
-        if not _is_among(name, places) and not any(is_within(x, name) for x in places):
-            continue
+    for name in names:
         time_left(deadline)
-        path = f"{git.root}/{name}"
+        path = f"{git.root}/{name.rstrip('/')}"
         folder = posixpath.dirname(path)
         if folder not in is_inside_rebuildable:
             is_inside_rebuildable[folder] = folder != git.root and is_rebuildable(folder, git.home)
         if is_inside_rebuildable[folder]:
             continue
-        if line.endswith("/"):
+        if name.endswith("/"):
             if _holds_work(git, path, is_ignored, deadline):
                 yield path
         elif not (is_ignored and is_by_product(path)):

@@ -78,7 +78,7 @@ def _losses_of_project(effect: Effect, path: str, paths: Resolver) -> Iterator[R
         elif effect.recursive and patterns.may_hold(path, root):
             if effect.elsewhere or not _is_another_worktree(real_root, paths):
                 yield PROJECT
-            elif effect.kind == Kind.DELETE:
+            else:
                 yield from _if_at_stake(
                     PROJECT, "the worktree", real_root, FILES | _ITS_HISTORY, paths
                 )
