@@ -28,7 +28,8 @@ def members_of(archive: str) -> list[tuple[str, int]] | None:
 def _in_tar(archive: str) -> list[tuple[str, int]] | None:
     if os.path.getsize(archive) > _MAX_TAR_BYTES and not archive.endswith(".tar"):
         return None
-    deadline, found = time.monotonic() + _MAX_SECONDS, []
+    deadline = time.monotonic() + _MAX_SECONDS
+    found: list[tuple[str, int]] = []
     with tarfile.open(archive) as opened:
         for member in opened:
             is_slow = member.size > 4 * _MAX_TAR_BYTES and not archive.endswith(".tar")

@@ -44,5 +44,8 @@ def _may_collide(source: str, destination: str) -> bool:
     if is_exact(source):
         return False
     folder, _, name = source.rpartition("/")
-    keeps_name = is_known(name) and name in destination.rpartition("/")[2]
-    return not (is_exact(folder) and keeps_name) and not destination.startswith(source)
+    new_folder, _, new_name = destination.rpartition("/")
+    keeps_name = is_known(name) and name in new_name
+    if folder == new_folder and is_known(folder):  # each file stays in its own folder
+        return not (keeps_name or is_exact(name))
+    return not (is_exact(folder) and keeps_name)

@@ -14,6 +14,7 @@ from sigil_hook_cli.guard.model.effects import Effect, GitLoss, Kind
 from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
     SOME,
+    SOME_NAMES,
     STAR,
     UNKNOWN,
     has_wildcard,
@@ -187,7 +188,10 @@ class Targets:
             self.offers.append(Offer(self._all_of(effect), SMALL))
             return
         risk = self._risk(_known_folder(effect.target), GitLoss(FILES))
-        self.offers.append(Offer(self._all_of(effect), LIKELY, otherwise=risk))
+        if risk and effect.target.endswith(SOME_NAMES):  # as a search's results: any file at all
+            self.offers.append(Offer(self._all_of(effect), SMALL, True, risk))
+        else:
+            self.offers.append(Offer(self._all_of(effect), LIKELY, otherwise=risk))
 
     def _add_unknown(self, effect: Effect) -> None:
         """Add a target with a gap that may hold anything, slashes too."""
@@ -209,7 +213,10 @@ class Targets:
             self._unclear.add(pattern)
             found = self._all_of(Effect(Kind.RISK, pattern, recursive=True))
             risk = self._risk(_known_folder(pattern), loss)
-            self.offers.append(Offer(found, FEW if risk else LIKELY, risk is not None, risk))
+            if risk:
+                self.offers.append(Offer(found, FEW, True, risk))
+            else:
+                self.offers.append(Offer(found, SMALL if os.path.isdir(pattern) else LIKELY))
 
     def _risk(self, folder: str, loss: GitLoss) -> Effect | None:
         """Return the RISK on a folder, unless it is neither the project's nor a repository's."""

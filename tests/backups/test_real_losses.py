@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import re
 import shutil
 import subprocess
 import tarfile
@@ -26,7 +25,8 @@ SCENE = {
     "list.txt": "notes.md\ntodo.txt\n",
     "change.diff": "--- a/notes.md\n+++ b/notes.md\n@@ -1 +1 @@\n-old notes.md\n+new\n",
 }
-SELDOM_INSTALLED = r"\b(?:7z|bzip2|curl|ed|fdfind|gawk|node|patch|rename|rsync|sponge|sqlite3|unzip|wget|xz|zip|zsh|zstd) "
+NOT_EVERYWHERE = """7z bzip2 curl ed fdfind gawk node patch rename rsync sponge sqlite3 unzip wget
+xz zip zsh zstd"""
 
 
 def build(project):
@@ -50,7 +50,7 @@ def snapshot(home):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_all_that_is_lost_was_planned(tmp_path, command):
-    if not all(shutil.which(name.strip()) for name in re.findall(SELDOM_INSTALLED, command)):
+    if not all(map(shutil.which, {*NOT_EVERYWHERE.split()} & {*command.split()})):
         pytest.skip("its program is not installed")
     build(tmp_path / "project")
     before, plan = snapshot(tmp_path), planned(tmp_path, command)

@@ -23,7 +23,8 @@ _TAR = gnu("""-c|--create|-r|--append|-u|--update -x|--extract|--get -O|--to-std
 --older-mtime-than= --older-than= --options= --owner= --owner-map= --passphrase= --pax-option=
 --quote-chars= --quoting-style= --record-size= --rmt-command= --rsh-command= --sort= --sparse
 --sparse-version= --strip-components= --suffix= --tape-length= --transform|--xform= --uid= --uname=
--k|--keep-old-files|--skip-old-files -P|--absolute-names --volno-file= --warning= --xattrs --xattrs-exclude= --xattrs-include=""")
+-k|--keep-old-files|--skip-old-files -P|--absolute-names
+--volno-file= --warning= --xattrs --xattrs-exclude= --xattrs-include=""")
 _TAR_LETTERS_WITH_VALUES = "bCfFgIKNTVX"
 
 

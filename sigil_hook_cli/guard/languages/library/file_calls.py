@@ -3,13 +3,6 @@
 import posixpath
 import re
 
-from sigil_hook_cli.guard.programs.reach import (
-    Reach,
-    coming_from,
-    may_change,
-    reaching,
-    remove_empty,
-)
 from sigil_hook_cli.guard.languages.library.operators import truth
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
@@ -27,6 +20,13 @@ from sigil_hook_cli.guard.languages.library.values import (
 from sigil_hook_cli.guard.languages.library.walk import LibraryCall
 from sigil_hook_cli.guard.model.effects import Kind
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, is_known
+from sigil_hook_cli.guard.programs.reach import (
+    Reach,
+    coming_from,
+    may_change,
+    reaching,
+    remove_empty,
+)
 
 _PATH = "file path filename name dotenv_path filepath_or_buffer"
 _FROM = "src old"
@@ -145,6 +145,7 @@ def edit_in_place(call: LibraryCall) -> Value:
     if option is not None and truth(call.walk, option) is not False:
         for path in _paths(call, call.arg(0, "files")):
             may_change(call.run, path)
+            may_change(call.run, path + text_of(call.given(2, "backup") or ".bak"))
     return UNKNOWN
 
 
