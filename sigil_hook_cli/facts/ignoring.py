@@ -35,7 +35,7 @@ def is_ignored_by_name(git: Git, folder: str) -> bool:
 def _is_plainly_ignored(root: str, folder: str) -> bool:
     """Read the lines as git ranks them: the nearest file first, and its last line first."""
     names = folder.split("/")
-    name, has_exceptions = names[-1], False
+    name, has_exceptions = names[-1], os.path.lexists(f"{root}/{folder}/.gitignore")
     for depth in reversed(range(len(names))):
         file = "/".join([root, *names[:depth], ".gitignore"])
         text = b"" if os.path.islink(file) else start_of(file, _MAX_BYTES)  # git follows no link

@@ -87,7 +87,9 @@ def has_a_built_name(path: str) -> bool:
 
 def is_by_product(file: str) -> bool:
     """Tell whether a file that git ignores is one that a compiler or a desktop leaves behind."""
-    return file.endswith(_BY_PRODUCTS)
+    # Worktrees often share one node_modules through links.
+    is_built = _BUILT.fullmatch(posixpath.basename(file)) is not None
+    return file.endswith(_BY_PRODUCTS) or (is_built and os.path.islink(file))
 
 
 def _is_made_by_a_tool(folder: str, home: str) -> bool:

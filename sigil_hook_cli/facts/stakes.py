@@ -29,7 +29,7 @@ class AtStake(NamedTuple):
     def __str__(self) -> str:
         """Say it to a person: "3 edited files and 1 untracked: src/app.py, ..."."""
         if self.unknown:
-            return f"work that cannot be checked ({self.unknown})"
+            return f"work that cannot be checked, because {self.unknown}"
         counts = {"edited": self.edited, "untracked": self.untracked, "ignored": self.ignored}
         parts: list[str] = []
         for kind, count in counts.items():

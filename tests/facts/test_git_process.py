@@ -13,7 +13,8 @@ echo '* filter=spy diff=spy' > .gitattributes; git add -A; git commit -qm spy; g
 STALE = "\nfind . -name a.py -exec touch -d 2001-01-01 {} +; echo x > src/b.py"
 FILTER = "git config -f ~/more filter.spy.clean ~/spy"
 SUBMODULE = "git -c protocol.file.allow=always submodule -q add ~/remote.git lib\n"
-SIGNED = r"""git cat-file commit HEAD | sed '/^committer/a gpgsig -----BEGIN PGP SIGNATURE-----' > ~/c
+SIGNED = """git cat-file commit HEAD |
+awk '1; /^committer/ { print "gpgsig -----BEGIN PGP SIGNATURE-----" }' > ~/c
 git update-ref HEAD $(git hash-object -wt commit ~/c)
 git config log.showSignature true; git config gpg.program ~/spy"""
 PARTIAL = """tree=$(git rev-parse HEAD^{tree}); rm .git/objects/${tree:0:2}/${tree:2}

@@ -23,7 +23,8 @@ def check(repo, path):
         ("dist", "touch dist", False),
         ("dist", "mkdir dist; touch dist/a; git add -f dist", False),
         ("dist", "mkdir dist; touch dist/a; git add -fN dist", False),
-        ("dist", "mkdir dist; touch dist/a; git add -f dist; git update-index --index-version 4", False),
+        ("dist", "mkdir dist; touch dist/a; git add -f dist\n"
+         "git update-index --index-version 4", False),
         ("dist", "mkdir dist src/dist; touch src/dist/a; git add -f src", True),
         ("dist", "mkdir dist; echo '!d*' >> .gitignore", False),
         ("src/dist", "mkdir src/dist; echo '!dist' > src/.gitignore", False),
@@ -34,7 +35,8 @@ def check(repo, path):
         ("build", r"mkdir build; printf '\xef\xbb\xbf/build/\r\n' > .gitignore", True),
         ("src/build", "mkdir src/build; echo /build > .gitignore", False),
         ("build", "mkdir build; echo '*' > .gitignore", False),
-        ("build", r"mkdir build; touch build/.keep; git add .; echo $'build/*\n!.keep' > .gitignore", True),
+        ("build", r"mkdir build; touch build/.keep; git add .; "
+         r"echo $'build/*\n!.keep' > .gitignore", True),
         ("build", r"mkdir build; echo $'build/*\n!build/run.sh' > .gitignore", False),
         ("out", "mkdir out; echo out > .gitignore", False),
         ("out", "mkdir out; echo out > .gitignore; touch package.json", True),

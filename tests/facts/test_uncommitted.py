@@ -48,6 +48,7 @@ EDIT = "echo new > src/a.py\n"
         (CONFLICT + "git merge -q side > /dev/null || :", ["M src/a.py"]),
         (CONFLICT + "git rebase -q side > /dev/null 2>&1 || :", ["M src/a.py"]),
         ("mkdir -p dist node_modules/a data/empty; touch dist/x node_modules/a/x", []),
+        ("ln -s ../node_modules node_modules", []),
         ("mkdir -p data/dist; touch data/db", ["! data"]),
         ("mkdir -p t/__pycache__; touch t/__pycache__/a.pyc", []),
         ("echo .DS_Store >> .git/info/exclude; touch src/.DS_Store", []),

@@ -122,7 +122,7 @@ def _if_at_stake(rule: Rule, what: str, root: str, work: Work, paths: Resolver) 
 
     if found := at_stake(paths, root, [root], work):
         name = quoted(posixpath.basename(root))
-        yield rule._replace(reason=f"That would remove {what} {name}, with {found}")
+        yield rule._replace(reason=f"That would remove {what} {name} ({found})")
 
 
 def _losses_beyond(effect: Effect, path: str, paths: Resolver) -> list[Rule]:
