@@ -15,7 +15,6 @@ from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
     ONE,
     SET,
-    SOME_NAMES,
     STAR,
     UNKNOWN,
     has_wildcard,
@@ -95,14 +94,12 @@ def _losses_of_repositories(effect: Effect, path: str, paths: Resolver) -> Itera
     """Yield the work in other repositories that are kept inside the project."""
     if effect.kind != Kind.DELETE or not effect.recursive or effect.elsewhere:
         return
-    if not is_known(path) or path.endswith(f"{ANY_DEPTH}/{SOME_NAMES}"):  # as of `find -empty`
-        return
-    if not any(is_within(path, root) for root in paths.roots):
+    if not is_known(path) or not any(is_within(path, root) for root in paths.roots):
         return
     # Most calls delete no folder, and need not wait for this to load.
     from sigil_hook_cli.guard.rules.stakes_of_deletion import repositories_in
 
-    found = repositories_in(path.replace(SOME_NAMES, STAR), paths)
+    found = repositories_in(path, paths)
     if found is None:
         yield REPOSITORY._replace(reason="It holds too many files to look for repositories in it")
     for place in found or ():

@@ -14,6 +14,9 @@ from sigil_hook_cli.guard.model.text import ANY_DEPTH, SOME, SOME_NAMES, STAR, h
 from sigil_hook_cli.hosts.protected import PROTECTIONS
 
 _OF_A_BARE_REPOSITORY = ("HEAD", "objects", "refs")
+# Searches that are aimed at no repository, and would walk the whole project. The last is
+# one that few files pass, such as `find -empty`.
+_SWEEPS = tuple(f"/{ANY_DEPTH}/{name}" for name in ("__pycache__", "node_modules", SOME_NAMES))
 
 
 def is_all_rebuildable(path: str, paths: Resolver) -> bool:
@@ -48,6 +51,9 @@ def repositories_in(path: str, paths: Resolver) -> list[str] | None:
 
     The path may hold wildcards. A `.git` folder that it names is returned itself.
     """
+    if path.endswith(_SWEEPS):
+        return []
+    pattern = path.replace(SOME_NAMES, STAR)
 
     def is_skipped(folder: str) -> bool:
         return is_rebuildable_itself(folder, paths.home)
@@ -55,7 +61,7 @@ def repositories_in(path: str, paths: Resolver) -> list[str] | None:
     def look(listing: Listing) -> list[str] | None:
         found: list[str] = []
         try:
-            for top in _matches(listing, path, patterns.name_matches, is_skipped):
+            for top in _matches(listing, pattern, patterns.name_matches, is_skipped):
                 if not listing.is_folder(top):
                     continue
                 if top.endswith("/.git"):
