@@ -11,7 +11,6 @@ from sigil_hook_cli.backups.tally import Tally
 from sigil_hook_cli.backups.targets import AT_RISK, Offer, Targets
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind
-from sigil_hook_cli.guard.model.text import is_exact
 from sigil_hook_cli.guard.programs.reach import reach_of
 
 _SHARE_FOR_OPTIONAL = 0.25  # of the time that is left, as the files have yet to be saved
@@ -19,13 +18,19 @@ _SHARE_FOR_OPTIONAL = 0.25  # of the time that is left, as the files have yet to
 
 def gather(effects: Sequence[Effect], paths: Resolver, deadline: float, state_dir: str) -> Plan:
     disk, tally = Disk(paths, state_dir, deadline), Tally(paths)
-    targets, losses = Targets(disk, tally), []
+    targets, losses, removals = Targets(disk, tally), [], []
     for effect in traced_back(effects):
         is_guess = reach_of(effect.target).is_guess
         if effect.kind in GIT_LOSSES and not is_guess:
             losses.append(effect)
-        else:
-            targets.add(effect)
+            continue
+        targets.add(effect)
+        if effect.program and effect.program[0].rpartition("/")[2] == "git" and not is_guess:
+            losses.append(effect)  # it changes the index too
+        elif effect.kind == Kind.DELETE and effect.recursive:
+            removals.append(effect)
+    if removals and tally.has_git_folder():  # a linked worktree's registration may go too
+        losses += removals
     ready, at_risk = _ask_git(losses, disk, tally)
     risks = _take([*at_risk, *targets.offers], disk, tally)
     if risks:
@@ -37,23 +42,15 @@ def gather(effects: Sequence[Effect], paths: Resolver, deadline: float, state_di
 
 def _ask_git(losses: list[Effect], disk: Disk, tally: Tally) -> tuple[Sequence[Ready], list[Offer]]:
     """Require what git would lose. Return its own items, and the files that are only at risk."""
-    bare = [each for each in losses if _has_no_repository(each, disk.paths)]
-    losses = [each for each in losses if not _has_no_repository(each, disk.paths)]
-    optional = [each.target for each in bare]
-    plan = Plan()
-    if losses:
-        from sigil_hook_cli.backups.git_plan import git_plan  # few calls need it
+    if not losses:
+        return (), []
+    from sigil_hook_cli.backups.git_plan import git_plan  # few calls need it
 
-        plan = git_plan(losses, disk.paths, disk.deadline)
+    plan = git_plan(losses, disk.paths, disk.deadline)
     for found in _trees(disk, [each.path for each in plan.files if each.is_required]):
         tally.require(found)
-    optional += [each.path for each in plan.files if not each.is_required]
+    optional = [each.path for each in plan.files if not each.is_required]
     return plan.ready, [Offer(_trees(disk, optional, (".git",)), AT_RISK)] if optional else []
-
-
-def _has_no_repository(effect: Effect, paths: Resolver) -> bool:
-    is_plain_risk = effect.kind == Kind.RISK and is_exact(effect.target)
-    return is_plain_risk and paths.repository_around(effect.target) is None
 
 
 def _trees(disk: Disk, tops: list[str], spared: Sequence[str] = ()) -> Iterator[Found]:

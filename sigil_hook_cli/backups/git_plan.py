@@ -120,7 +120,7 @@ class _Planner:
             folder = target[: gap.start()].rpartition("/")[0]
             return self._paths.real(folder or self._paths.cwd)
         folder, _, name = target.rpartition("/")
-        if effect.kind in GIT_LOSSES and os.path.isdir(target) or name in ("", ".", ".."):
+        if (effect.kind in GIT_LOSSES and os.path.isdir(target)) or name in ("", ".", ".."):
             return self._paths.real(target)
         return f"{self._paths.real(folder or '/').rstrip('/')}/{name}"  # git follows no link
 

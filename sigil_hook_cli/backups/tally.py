@@ -41,6 +41,9 @@ class Tally:
         """Return them all, the required first, since time may run out for the others."""
         return [*map(Wanted, self._required), *(Wanted(path, False) for path in self._optional)]
 
+    def has_git_folder(self) -> bool:
+        return any(path.endswith("/.git") for path in self._required)
+
     def require(self, found: Found) -> None:
         """Add what must be saved. Raises TooLarge once not even git's copies make it fit."""
         if found[0] in self._required or (self._trusts_git and self._is_committed(found)):

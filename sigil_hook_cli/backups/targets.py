@@ -25,6 +25,7 @@ from sigil_hook_cli.guard.programs.reach import Reach, reach_of
 
 GLANCE = Allowance(50, MIB)  # for a redirect to an unknown name, which is most often a new one
 FEW = Allowance(200, 4 * MIB)  # it takes about as long as asking git which of them are work
+RENAMED = Allowance(200, LARGE_FILE)
 SMALL = Allowance(1000, LARGE_FILE)
 LIKELY = Allowance(2000, 64 * MIB)
 AT_RISK = Allowance(each=LARGE_FILE)
@@ -63,7 +64,7 @@ class Targets:
         ):
             self._add_unclear(target, effect.loss)
         elif effect.kind == Kind.MOVE:  # the files live on, under another name
-            self.offers.append(Offer(self._all_of(effect), SMALL, is_whole=True))
+            self.offers.append(Offer(self._all_of(effect), RENAMED, is_whole=True))
         elif is_exact(target):
             self._add_one(effect, target, reach)
         elif SOME in target:

@@ -93,9 +93,8 @@ _COMMON = "-S|--suffix= -t|--target-directory= -T|--no-target-directory -v|--ver
 _CLOBBER = "-n|--no-clobber -f|--force -i|--interactive --update=? -b --backup=?"
 _CP = gnu(f"{_COMMON} {_CLOBBER} -r|-R|--recursive|-a|--archive --parents --no-preserve= --sparse=")
 _MV = gnu(f"{_COMMON} {_CLOBBER}")
-_LN = gnu(
-    f"{_COMMON} -f|--force|-F|-i|--interactive|-b|--backup -s|--symbolic -r|--relative -n|-h|--no-dereference"
-)
+_LN = gnu(f"""{_COMMON} -f|--force|-F|-i|--interactive|-b|--backup -s|--symbolic -r|--relative
+-n|-h|--no-dereference""")
 _OWNER = "-d|--directory -g|--group= -m|--mode= -o|--owner="
 _GNU_INSTALL = gnu(f"{_COMMON} {_OWNER} --strip --strip-program=")
 _BSD_INSTALL = Options(f"{_OWNER} -B= -D= -f= -h= -l= -M= -N= -T=", in_order=True)

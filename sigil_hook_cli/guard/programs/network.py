@@ -83,6 +83,8 @@ def _rsync(run: Run) -> None:
     destination = Destination.of(run, target, sources)._replace(keeps_parents=arguments.has("-R"))
     with reaching(run, keeps=arguments.has("--ignore-existing")):
         _transfer(run, sources, destination, recursive)
+    if not re.match(_REMOTE_PATH, target):
+        _note_other_changes(run, arguments, sources, destination)
     for file in arguments.values("--log-file"):
         run.writes(file, keeps=True)
     deletes = arguments.has("--delete") and arguments.last("--max-delete") != "0"
@@ -101,6 +103,18 @@ def _rsync(run: Run) -> None:
             with reaching(run, reach._replace(spared=spared)):
                 run.deletes(posixpath.normpath(mirror), recursive=True)
             run.process.make_folder(mirror)  # it is emptied, but stays
+
+
+def _note_other_changes(
+    run: Run, arguments: Arguments, sources: list[str], destination: Destination
+) -> None:
+    """Note what rsync may replace under names that are not its sources' own."""
+    is_cut = arguments.has("-R") and any("/./" in source for source in sources)
+    if is_cut or arguments.has("--files-from"):
+        may_change(run, destination.path)
+    if arguments.has("-b --backup"):
+        suffix = arguments.last("--suffix") or "~"
+        may_change(run, arguments.last("--backup-dir") or destination.path + suffix)
 
 
 def _transfer(run: Run, sources: list[str], destination: Destination, recursive: bool) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from sigil_hook_cli.guard.model.text import STAR, plain, wild
 from sigil_hook_cli.guard.programs.arguments import Options
 from sigil_hook_cli.guard.programs.on_disk import exists
-from sigil_hook_cli.guard.programs.reach import may_change
+from sigil_hook_cli.guard.programs.reach import Reach, follows_others, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 _REHEARSALS = "--check --diff --dry-run --help --version"
@@ -71,6 +71,16 @@ def _split(run: Run) -> None:
     may_change(run, (operands[1] if len(operands) > 1 else "x") + STAR)
 
 
+def _python_archiver(run: Run) -> None:
+    """Follow `python -m zipfile` and `python -m tarfile`."""
+    arguments = Options("-c|--create= -e|--extract= --filter=").read(run.args)
+    for archive in arguments.values("-c"):
+        may_change(run, archive)
+    for archive in arguments.values("-e"):
+        with reaching(run, Reach(archive=run.path(archive), may_differ=follows_others(run))):
+            may_change(run, next(iter(arguments.operands), "."))
+
+
 _ALWAYS = "black isort rustfmt dos2unix unix2dos mogrify optipng jpegoptim swiftformat"
 _WITH_FIX = "eslint markdownlint oxlint stylelint"
 
@@ -81,8 +91,10 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(["gofmt", "gofumpt", "goimports", "prettier", "shfmt"], Rewrites("-w --write")),
     **dict.fromkeys(["convert", "ffmpeg", "magick"], Outputs()),
     **dict.fromkeys(["file-rename", "prename", "rename"], _rename),
+    **dict.fromkeys(["tarfile", "zipfile"], _python_archiver),
     "biome": Rewrites("--write --fix --apply"),
     "codespell": Rewrites("-w --write-changes"),
+    "fallocate": Rewrites("-c -p -z --collapse-range --punch-hole --zero-range", needs_files=True),
     "pandoc": Outputs("-o|--output"),
     "rubocop": Rewrites("-a -A -x --autocorrect --autocorrect-all"),
     "ruff": Rewrites("format --fix --fix-only"),

@@ -19,7 +19,7 @@ from sigil_hook_cli.guard.languages.library.values import (
 )
 from sigil_hook_cli.guard.languages.library.walk import LibraryCall
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, is_known
+from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN, is_known
 from sigil_hook_cli.guard.programs.reach import (
     Reach,
     coming_from,
@@ -164,6 +164,18 @@ def open_archive(call: LibraryCall) -> Value:
     return UNKNOWN
 
 
+def make_archive(call: LibraryCall) -> None:
+    """Follow `shutil.make_archive`, which adds an extension of its own."""
+    for path in _known(call, call.arg(0, "base_name")):
+        may_change(call.run, f"{path}.{STAR}")
+
+
+def start_log(call: LibraryCall) -> None:
+    """Follow Python's `logging.basicConfig`, which appends unless it is told otherwise."""
+    if call.given(9, "filemode") == "w":
+        may_change(call.run, text_of(call.given(9, "filename") or ""))
+
+
 def unpack(call: LibraryCall) -> None:
     """Follow `shutil.unpack_archive`."""
     may_change(call.run, text_of(call.given(1, "extract_dir") or "."))
@@ -219,6 +231,8 @@ def _destinations(call: LibraryCall, source: str) -> list[str]:
     is_folder = call.run.process.is_folder
     name = posixpath.basename(source.rstrip("/"))
     targets = _known(call, call.arg(1, _TO))
+    if not targets:
+        may_change(call.run, UNKNOWN)
     return [posixpath.join(path, name) if is_folder(path) else path for path in targets]
 
 
@@ -252,7 +266,7 @@ def move(call: LibraryCall) -> Value:
         if _known(call, source):
             with reaching(call.run, Reach(destination=call.run.path(destination))):
                 call.run.moves(source, destination)
-        if not destinations or not _known(call, source):
+        if not _known(call, source):
             may_change(call.run, UNKNOWN)
     return call.arg(1, _TO)
 

@@ -111,6 +111,8 @@ _FUNCTIONS = by_name(
         files.delete_empty_with_parents: "os.removedirs",
         files.edit_in_place: "fileinput.input fileinput.FileInput",
         files.open_archive: "zipfile.ZipFile tarfile.open",
+        files.make_archive: "shutil.make_archive",
+        files.start_log: "logging.basicConfig",
         files.unpack: "shutil.unpack_archive",
         files.unpack_opened: "*.extractall",
         files.save: "*.to_csv *.to_json *.to_excel *.to_parquet *.to_pickle *.savefig *.savetxt",
