@@ -120,7 +120,7 @@ class _Planner:
             folder = target[: gap.start()].rpartition("/")[0]
             return self._paths.real(folder or self._paths.cwd)
         folder, _, name = target.rpartition("/")
-        if effect.kind in GIT_LOSSES and os.path.isdir(target) or name in ("", ".", ".."):
+        if (effect.kind in GIT_LOSSES and os.path.isdir(target)) or name in ("", ".", ".."):
             return self._paths.real(target)
         return f"{self._paths.real(folder or '/').rstrip('/')}/{name}"  # git follows no link
 
@@ -161,8 +161,7 @@ class _Planner:
             tree.replaced.append(change.path)
             path = repository.on_disk(change.path)
             if path and not change.new.startswith(SUBMODULE_MODE):
-                # Git still has a committed file, so those alone never make a call too large.
-                self._others.append(Wanted(path, is_required and not change.new))
+                self._others.append(Wanted(path, is_required))
         head = repository.value_of("HEAD")
         if place == "." and head:
             unsure = Ref("HEAD", head, now_ns(), commit, False, repository.branch())
