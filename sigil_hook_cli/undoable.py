@@ -35,7 +35,7 @@ def back_up_and_record(
             with contextlib.suppress(Denial):  # the operator is told now only if it is too large
                 plan_for(losses.effects, losses.paths, deadline)
         else:
-            plan = plan_for(losses.effects, losses.paths, deadline)
+            plan = plan_for(losses.effects, losses.paths, deadline, occasion.settings.state_dir)
             backup = _save(plan, occasion, submission, deadline)
     except TooLarge:
         if judgement.assessment:  # with the guard off, nothing but the authority holds a call

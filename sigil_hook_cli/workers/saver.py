@@ -29,7 +29,7 @@ def main() -> None:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # or another save is still at work
         try:
             at_risk = Effect(Kind.RISK, folder, loss=GitLoss(FILES))
-            plan = plan_for([at_risk], Resolver(folder, home, project), deadline)
+            plan = plan_for([at_risk], Resolver(folder, home, project), deadline, state_dir)
             label = Label(Cause.BACKGROUND, began, project, session)
             store_in(state_dir).save(label, plan, BackupSettings(*settings), deadline)
         finally:
