@@ -3,13 +3,6 @@
 import posixpath
 import re
 
-from sigil_hook_cli.guard.programs.reach import (
-    Reach,
-    coming_from,
-    may_change,
-    reaching,
-    remove_empty,
-)
 from sigil_hook_cli.guard.languages.library.operators import truth
 from sigil_hook_cli.guard.languages.library.values import (
     Closure,
@@ -26,7 +19,14 @@ from sigil_hook_cli.guard.languages.library.values import (
 )
 from sigil_hook_cli.guard.languages.library.walk import LibraryCall
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, is_known
+from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN, is_known
+from sigil_hook_cli.guard.programs.reach import (
+    Reach,
+    coming_from,
+    may_change,
+    reaching,
+    remove_empty,
+)
 
 _PATH = "file path filename name dotenv_path filepath_or_buffer"
 _FROM = "src old"
@@ -145,6 +145,7 @@ def edit_in_place(call: LibraryCall) -> Value:
     if option is not None and truth(call.walk, option) is not False:
         for path in _paths(call, call.arg(0, "files")):
             may_change(call.run, path)
+            may_change(call.run, path + text_of(call.given(2, "backup") or ".bak"))
     return UNKNOWN
 
 
@@ -161,6 +162,18 @@ def open_archive(call: LibraryCall) -> Value:
         for path in _known(call, call.arg(0, _PATH)):
             may_change(call.run, path)
     return UNKNOWN
+
+
+def make_archive(call: LibraryCall) -> None:
+    """Follow `shutil.make_archive`, which adds an extension of its own."""
+    for path in _known(call, call.arg(0, "base_name")):
+        may_change(call.run, f"{path}.{STAR}")
+
+
+def start_log(call: LibraryCall) -> None:
+    """Follow Python's `logging.basicConfig`, which appends unless it is told otherwise."""
+    if call.given(9, "filemode") == "w":
+        may_change(call.run, text_of(call.given(9, "filename") or ""))
 
 
 def unpack(call: LibraryCall) -> None:
@@ -218,6 +231,8 @@ def _destinations(call: LibraryCall, source: str) -> list[str]:
     is_folder = call.run.process.is_folder
     name = posixpath.basename(source.rstrip("/"))
     targets = _known(call, call.arg(1, _TO))
+    if not targets:
+        may_change(call.run, UNKNOWN)
     return [posixpath.join(path, name) if is_folder(path) else path for path in targets]
 
 
@@ -251,7 +266,7 @@ def move(call: LibraryCall) -> Value:
         if _known(call, source):
             with reaching(call.run, Reach(destination=call.run.path(destination))):
                 call.run.moves(source, destination)
-        if not destinations or not _known(call, source):
+        if not _known(call, source):
             may_change(call.run, UNKNOWN)
     return call.arg(1, _TO)
 
