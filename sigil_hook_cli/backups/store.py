@@ -111,6 +111,14 @@ class Store:
         with open(descriptor, "wb", closefd=False) as file:
             file.writelines(self.chunks(item))
 
+    def matches(self, item: Item, path: str) -> bool:
+        """Tell whether a regular file with the item's content is at this path."""
+        try:
+            found = [data for each, data in _read(path) if each.kind == ItemKind.FILE]
+        except OSError:
+            return False
+        return bool(found) and hashlib.sha256(found[0]).hexdigest() == item.digest
+
     def size(self) -> int:
         """Return the bytes that the store takes on its disk."""
         return sum(entry.stat().st_size for entry in os.scandir(self.folder))
