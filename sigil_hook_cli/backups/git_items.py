@@ -91,7 +91,9 @@ def _repository(item: Item, home: str) -> Repository | None:
     """Return the item's repository. What all its work trees share outlives the item's own."""
     saved = json.loads(item.text)
     repository = Repository(item.path, home)
-    if repository.exists() and repository.common == saved["common"]:
+    # A removed worktree's .git may point at the registration of a newer one with the same name.
+    is_known = repository.own == repository.common or item.path in repository.linked()
+    if is_known and repository.exists() and repository.common == saved["common"]:
         return repository
     if item.kind == ItemKind.INDEX or saved["record"].get("name") == "HEAD":
         return None

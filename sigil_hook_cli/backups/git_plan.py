@@ -17,9 +17,10 @@ from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.facts.stakes import uncommitted_in
 from sigil_hook_cli.facts.work import FILES, Work
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind
-from sigil_hook_cli.guard.model.text import is_exact
+from sigil_hook_cli.guard.model.text import is_exact, is_known
 
 _MARKER = re.compile("[\ufdd0-\ufdef]")
+_STAGES = re.compile(r"\0(?:rm\0|mv\0|checkout\0(?!--\0)|--staged|-[a-zA-Z]*S)")
 _WAY_OUT = "Fix that, or set enabled = false under [backups]."
 
 
@@ -94,7 +95,7 @@ class _Planner:
                 self._add_work(tree, place, effect, is_required=False)
             except (GitFailed, TooLarge):
                 self._others.append(Wanted(place, is_required=False))
-        elif effect.kind not in GIT_LOSSES and is_by_git(effect):
+        elif effect.kind not in GIT_LOSSES and _may_stage(effect):
             tree.touched.append(tree.relative(place))
             tree.is_required = True
 
@@ -143,7 +144,7 @@ class _Planner:
             found = uncommitted_in(self._paths, root, [place], loss.work)
             self._edited += [Wanted(path, is_required) for path in found.edited]
             self._others += [Wanted(path, is_required) for path in found.untracked + found.ignored]
-            if found.edited and is_by_git(effect):
+            if found.edited and _is_by_git(effect):
                 tree.unstaged.append(tree.relative(place))
         if loss.revision is None:
             return
@@ -209,10 +210,16 @@ class _Planner:
         if not is_gits and not (effect.kind == Kind.DELETE and effect.recursive):
             return
         around = filter(None, map(self._tree_around, [place, *self._paths.roots[:1]]))
-        for path in {path for tree in around for path in tree.repository.linked()}:
-            is_hit = path == place if is_gits and is_exact(target) else is_within(path, place)
-            tree = self._tree_around(path) if is_hit and os.path.isfile(f"{path}/.git") else None
-            if tree and not is_within(tree.repository.common, place if is_exact(target) else path):
+        linked = sorted({path for tree in around for path in tree.repository.linked()})
+        hit = [path for path in linked if is_within(path, place)]
+        if is_gits and is_exact(target):  # git also takes the end of a worktree's path
+            name = os.path.basename(place)
+            hit = [place] if place in linked else [x for x in linked if x.endswith(f"/{name}")]
+        elif is_gits and not is_known(target):
+            hit = hit or linked
+        for path in hit:
+            is_there = os.path.isfile(f"{path}/.git") and not self._paths.is_temporary(path)
+            if is_there and (tree := self._tree_around(path)):
                 tree.is_removed = tree.is_required = True
                 if is_gits:
                     self._add_worktree_files(path, is_sure=is_exact(target))
@@ -243,8 +250,13 @@ class _Planner:
                 yield Found(ItemKind.INDEX, repository, index)
 
 
-def is_by_git(effect: Effect) -> bool:
+def _is_by_git(effect: Effect) -> bool:
     return bool(effect.program) and effect.program[0].rpartition("/")[2] == "git"
+
+
+def _may_stage(effect: Effect) -> bool:
+    """Tell whether git changes the index with a file. `git restore FILE` is spared the question."""
+    return _is_by_git(effect) and _STAGES.search("\0".join(effect.program)) is not None
 
 
 def _matching(repository: Repository, name: str) -> dict[str, str]:
