@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.backups.git_index import set_entries, tracked
@@ -14,6 +14,7 @@ from sigil_hook_cli.backups.git_repository import (
     Repository,
     read_text,
 )
+from sigil_hook_cli.facts.git_process import GitFailed
 
 _REASON = ("-m", "sigil-hook undo")
 _RESETS = ("reset:", "branch: Reset")  # how the reflog words a move by force
@@ -128,7 +129,7 @@ def _follow(tree: Repository, old: str, new: str, since_ns: int) -> None:
         if index.get(change.path, []) == _entries(change.old)
     ]
     set_entries(tree, {change.path: _entries(change.new) for change in changes}, len(new))
-    if hidden := "".join(f"{each.path}\0" for each in changes if each.new and each.path in sparse):
+    if hidden := _terminated(each.path for each in changes if each.new and each.path in sparse):
         tree.text("update-index", "--skip-worktree", "-z", "--stdin", stdin=hidden)
 
     left = sparse | _filtered(tree, [change.path for change in changes])
@@ -143,7 +144,14 @@ def _follow(tree: Repository, old: str, new: str, since_ns: int) -> None:
                 with contextlib.suppress(OSError):  # as git does, if that leaves them empty
                     os.removedirs(os.path.dirname(path))
     absent = [each.path for each in changes if each.new and not tree.on_disk(each.path)]
-    tree.text("checkout-index", "-z", "--stdin", stdin="".join(f"{path}\0" for path in absent))
+    tree.text("checkout-index", "-u", "-z", "--stdin", stdin=_terminated(absent))
+    if sparse and absent and os.path.isfile(f"{tree.own}/info/sparse-checkout"):
+        with contextlib.suppress(GitFailed):  # as when its patterns are no longer in use
+            tree.run("sparse-checkout", "reapply")
+
+
+def _terminated(names: Iterable[str]) -> str:
+    return "".join(f"{name}\0" for name in names)
 
 
 def _entries(side: str) -> list[str]:
@@ -152,7 +160,6 @@ def _entries(side: str) -> list[str]:
 
 def _filtered(tree: Repository, names: list[str]) -> set[str]:
     """Return the paths that only a filter, such as LFS, could write properly. None may run."""
-    asked = "".join(f"{name}\0" for name in names)
-    fields = tree.fields("check-attr", "-z", "--stdin", "filter", stdin=asked)
+    fields = tree.fields("check-attr", "-z", "--stdin", "filter", stdin=_terminated(names))
     answers = zip(fields[::3], fields[2::3], strict=True)
     return {name for name, answer in answers if answer not in ("unspecified", "unset")}
