@@ -1,27 +1,33 @@
-"""From a call's effects to the files that must be saved before it runs."""
+"""From a call's effects to the files that must be saved before it runs.
+
+What a call destroys for certain is required, and too much of that holds the call. What it only may
+destroy is optional: as much of it is saved as is worth the wait, and it never holds a call.
+"""
 
 import os
 from collections.abc import Sequence
 
-from sigil_hook_cli.backups.model import Plan, Wanted
+from sigil_hook_cli.backups.model import Plan
 from sigil_hook_cli.facts.paths import Resolver
-from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect
+from sigil_hook_cli.guard.model.effects import Effect, Kind
+from sigil_hook_cli.guard.model.text import is_exact
 
 
-def plan_for(effects: Sequence[Effect], paths: Resolver, deadline: float) -> Plan:
+def plan_for(
+    effects: Sequence[Effect], paths: Resolver, deadline: float, state_dir: str = ""
+) -> Plan:
     """Return what the effects would remove or replace. Raises TooLarge.
 
-    Each effect is on this machine, and `destroys`. The deadline is on the monotonic clock.
+    Each effect is on this machine, and `destroys`. The deadline is on the monotonic clock. Our own
+    files in `state_dir` are left out.
     """
-    targets = [Wanted(paths.real(each.target)) for each in effects if each.kind not in GIT_LOSSES]
-    of_git = Plan()
-    if losses := [each for each in effects if each.kind in GIT_LOSSES]:
-        from sigil_hook_cli.backups.git_plan import git_plan  # few calls need it
+    if all(map(_hits_nothing, effects)):
+        return Plan()
+    from sigil_hook_cli.backups.gathering import gather  # writing a new file need not wait for it
 
-        of_git = git_plan(losses, paths, deadline)
-    files = []
-    for wanted in [*targets, *of_git.files]:
-        files.append(wanted)
-        for folder, folders, names in os.walk(wanted.path):
-            files += [wanted._replace(path=f"{folder}/{name}") for name in folders + names]
-    return Plan(list(dict.fromkeys(files)), of_git.ready)
+    return gather(effects, paths, deadline, state_dir)
+
+
+def _hits_nothing(effect: Effect) -> bool:
+    is_plain = effect.kind in (Kind.WRITE, Kind.DELETE) and is_exact(effect.target)
+    return is_plain and not os.path.lexists(effect.target)
