@@ -22,7 +22,8 @@ class Index(NamedTuple):
     entries: Entries
     staged: Sequence[str]  # the paths whose entries HEAD does not have
     merge: dict[str, str]  # the text of each of _MERGE_FILES
-    destination: str = ""  # the commit to which the call moves HEAD, if that is known
+    # Where the call moves HEAD: "" if that is not known, and None if it is not moved back.
+    destination: str | None = None
 
     def describe(self) -> str:
         first, more = min(self.entries), len(self.entries) - 1
@@ -39,15 +40,17 @@ class Index(NamedTuple):
         head = repository.value_of("HEAD")
         if not changed or head == self.head:
             return bool(changed)
-        if self.head and (head == self.destination or not repository.reaches([head], self.head)):
+        may_go_back = self.head and self.destination is not None
+        if may_go_back and (head == self.destination or not repository.reaches([head], self.head)):
             return True  # the branch goes back first
-        return bool(changed.keys() - self._committed_since(repository))
+        return bool(changed.keys() - self._outdated(repository))
 
     def replaced(self, repository: Repository) -> "Index | None":
-        return index_of(repository, [], list(self.entries), self.head)
+        destination = None if self.destination is None else self.head
+        return index_of(repository, [], list(self.entries), destination)
 
     def restore(self, repository: Repository, payload: bytes) -> None:
-        changed, committed = self._changed(repository), self._committed_since(repository)
+        changed, committed = self._changed(repository), self._outdated(repository)
         wanted = {path: entries for path, entries in changed.items() if path not in committed}
         set_entries(repository, wanted, len(repository.tree_or_empty(self.head)))
         is_merging = any(os.path.lexists(f"{repository.own}/{name}") for name in _MERGE_FILES)
@@ -55,10 +58,11 @@ class Index(NamedTuple):
             for name, text in self.merge.items():
                 with open(f"{repository.own}/{name}", "xb") as file:
                     file.write(os.fsencode(text))
-        if left := [path for path in self.staged if path in committed and changed.get(path)]:
-            blob = changed[left[0]][-1].split()[1]
+        left = [path for path in self.staged if path in committed and changed.get(path)]
+        if left := [path for path in left if changed[path][0][-1] == "0"]:
+            blob = changed[left[0]][0].split()[1]
             raise NotRestored(
-                f"later commits changed {left[0]}, so it was not staged again."
+                f"HEAD has moved on and changed {left[0]}, so it was not staged again."
                 f" `git show {blob[:12]}` prints what was staged"
             )
 
@@ -66,18 +70,23 @@ class Index(NamedTuple):
         now, _ = tracked(repository)
         return {path: saved for path, saved in self.entries.items() if now.get(path, []) != saved}
 
-    def _committed_since(self, repository: Repository) -> set[str]:
+    def _outdated(self, repository: Repository) -> set[str]:
+        """Return the paths whose saved entries make no sense on top of today's HEAD."""
         head = repository.value_of("HEAD")
         if head == self.head:
             return set()
         if self.head and not repository.has(self.head):
             return set(self.entries)
         trees = map(repository.tree_or_empty, (self.head, head))
-        return {change.path for change in repository.changes("diff-tree", *trees)}
+        conflicts = {path for path, saved in self.entries.items() if saved and saved[0][-1] != "0"}
+        return conflicts | {change.path for change in repository.changes("diff-tree", *trees)}
 
 
 def index_of(
-    repository: Repository, below: Sequence[str], touched: Sequence[str], destination: str = ""
+    repository: Repository,
+    below: Sequence[str],
+    touched: Sequence[str],
+    destination: str | None = None,
 ) -> Index | None:
     """Return what is staged below some paths, and the entries at or below the touched ones.
 

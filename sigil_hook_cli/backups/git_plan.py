@@ -178,7 +178,7 @@ class _Planner:
         else:
             values = _matching(repository, name)
             settings = branch_settings(repository) if values else {}
-            destination = tree.commit_of(effect.loss.revision)
+            destination = tree.commit_of(effect.loss.revision) if values else ""
             for each, value in values.items():
                 own = settings.get(each, [])
                 tree.refs[each] = Ref(each, value, now_ns(), destination, is_exact(name), "", own)
@@ -190,14 +190,10 @@ class _Planner:
         """Add the current branch, or the detached HEAD."""
         repository = tree.repository
         name, value = repository.branch() or "HEAD", repository.value_of("HEAD")
-        revisions = {
-            each.loss.revision
-            for each in self._effects
-            if each.program == effect.program or each.loss.ref == "HEAD"
-        }
-        revisions = revisions - {None} if effect.loss.revision is None else revisions
-        if not value or revisions == {"HEAD"}:
+        if not value:
             return
+        moves = [x for x in self._effects if x.loss.ref == "HEAD" and x.target == effect.target]
+        revisions = {each.loss.revision for each in moves}
         # After one move, the revision of the next means another commit.
         destination = tree.commit_of(*revisions) if len(revisions) == 1 else ""
         tree.refs[name] = Ref(name, value, now_ns(), destination, destination != value)
@@ -241,11 +237,11 @@ class _Planner:
             yield Found(ItemKind.REF, repository, tree.refs[name])
         for stash in stashes_of(repository) if tree.drops_stashes else ():
             yield Found(ItemKind.STASH, repository, stash)
-        moved = tree.refs.get(repository.branch() or "HEAD")
+        moved = tree.refs.get(repository.branch()) or tree.refs.get("HEAD")
         # A branch that moves back takes the index along, for all but what was staged.
         touched = tree.touched + ([] if moved and moved.name != "HEAD" else tree.replaced)
         if (tree.unstaged or touched) and not tree.is_removed:
-            destination = moved.destination if moved else ""
+            destination = moved.destination if moved else None
             if index := index_of(repository, tree.unstaged, touched, destination):
                 yield Found(ItemKind.INDEX, repository, index)
 

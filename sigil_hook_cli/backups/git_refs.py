@@ -61,7 +61,12 @@ class Ref(NamedTuple):
         if repository.branch() == self.branch:
             return False
         if self.branch:
-            return current == self.destination != ""
+            if current == self.destination != "":
+                return True
+            # As after `git switch main && git reset --hard HEAD~1`, whose commit was not foreseen.
+            moves = [message for _, message in repository.reflog("HEAD")[:2]] if current else []
+            leaving = f"checkout: moving from {self.branch.removeprefix(BRANCHES)} to "
+            return len(moves) == 2 and moves[0].startswith(_RESETS) and moves[1].startswith(leaving)
         is_kept = repository.reaches(list(repository.refs().values()), self.value)
         return not is_kept or current == self.destination != self.value
 
