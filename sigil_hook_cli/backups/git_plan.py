@@ -62,6 +62,12 @@ class _Tree:
             self._commits[revision] = self.repository.commit_of(revision)
         return self._commits[revision]
 
+    def may_switch_to(self, commit: str) -> None:
+        """Note HEAD, since the files that are saved belong with the branch that it is on."""
+        if head := self.repository.value_of("HEAD"):
+            branch = self.repository.branch()
+            self.refs.setdefault("HEAD", Ref("HEAD", head, now_ns(), commit, False, branch))
+
     def relative(self, path: str) -> str:
         return path[len(self.repository.root) + 1 :] or "."
 
@@ -107,7 +113,8 @@ class _Planner:
         for trees in by_repository.values():
             try:
                 found = [each for tree in trees for each in self._found_in(tree)]
-                kept = {ref.destination for tree in trees for ref in tree.refs.values()} - {""}
+                refs = [ref for tree in trees for ref in tree.refs.values()]
+                kept = {ref.destination for ref in refs if ref.name in self._dropped} - {""}
                 ready += as_ready(found, self._dropped, kept) if found else []
             except (GitFailed, TooLarge):
                 if any(tree.is_required for tree in trees):
@@ -163,10 +170,8 @@ class _Planner:
             path = repository.on_disk(change.path)
             if path and not change.new.startswith(SUBMODULE_MODE):
                 self._others.append(Wanted(path, is_required))
-        head = repository.value_of("HEAD")
-        if place == "." and head:
-            unsure = Ref("HEAD", head, now_ns(), commit, False, repository.branch())
-            tree.refs.setdefault("HEAD", unsure)
+        if place == ".":
+            tree.may_switch_to(commit)
 
     def _add_refs(self, tree: _Tree, effect: Effect) -> None:
         repository, name = tree.repository, effect.loss.ref or "HEAD"
@@ -179,6 +184,8 @@ class _Planner:
             values = _matching(repository, name)
             settings = branch_settings(repository) if values else {}
             destination = tree.commit_of(effect.loss.revision) if values else ""
+            if destination and {"checkout", "switch"} & set(effect.program):
+                tree.may_switch_to(destination)
             for each, value in values.items():
                 own = settings.get(each, [])
                 tree.refs[each] = Ref(each, value, now_ns(), destination, is_exact(name), "", own)

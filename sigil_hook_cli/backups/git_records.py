@@ -83,6 +83,6 @@ def _pack(
     options = ("--revs", "--stdout", "--quiet", "--window=0", "--compression=1")
     # A partial clone lacks objects that its remote has.
     data = repository.run(
-        "pack-objects", *options, "--missing=allow-any", stdin="\n".join([*lines, ""]).encode()
+        "pack-objects", *options, "--missing=allow-promisor", stdin="\n".join([*lines, ""]).encode()
     )
     return data if any(data[_COUNT]) else b""
