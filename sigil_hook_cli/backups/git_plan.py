@@ -17,9 +17,10 @@ from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.facts.stakes import uncommitted_in
 from sigil_hook_cli.facts.work import FILES, Work
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind
-from sigil_hook_cli.guard.model.text import is_exact
+from sigil_hook_cli.guard.model.text import is_exact, is_known
 
 _MARKER = re.compile("[\ufdd0-\ufdef]")
+_STAGES = re.compile(r"\0(?:rm\0|mv\0|checkout\0(?!--\0)|--staged|-[a-zA-Z]*S)")
 _WAY_OUT = "Fix that, or set enabled = false under [backups]."
 
 
@@ -61,6 +62,12 @@ class _Tree:
             self._commits[revision] = self.repository.commit_of(revision)
         return self._commits[revision]
 
+    def may_switch_to(self, commit: str) -> None:
+        """Note HEAD, since the files that are saved belong with the branch that it is on."""
+        if head := self.repository.value_of("HEAD"):
+            branch = self.repository.branch()
+            self.refs.setdefault("HEAD", Ref("HEAD", head, now_ns(), commit, False, branch))
+
     def relative(self, path: str) -> str:
         return path[len(self.repository.root) + 1 :] or "."
 
@@ -94,7 +101,7 @@ class _Planner:
                 self._add_work(tree, place, effect, is_required=False)
             except (GitFailed, TooLarge):
                 self._others.append(Wanted(place, is_required=False))
-        elif effect.kind not in GIT_LOSSES and is_by_git(effect):
+        elif effect.kind not in GIT_LOSSES and _may_stage(effect):
             tree.touched.append(tree.relative(place))
             tree.is_required = True
 
@@ -106,7 +113,8 @@ class _Planner:
         for trees in by_repository.values():
             try:
                 found = [each for tree in trees for each in self._found_in(tree)]
-                kept = {ref.destination for tree in trees for ref in tree.refs.values()} - {""}
+                refs = [ref for tree in trees for ref in tree.refs.values()]
+                kept = {ref.destination for ref in refs if ref.name in self._dropped} - {""}
                 ready += as_ready(found, self._dropped, kept) if found else []
             except (GitFailed, TooLarge):
                 if any(tree.is_required for tree in trees):
@@ -143,7 +151,7 @@ class _Planner:
             found = uncommitted_in(self._paths, root, [place], loss.work)
             self._edited += [Wanted(path, is_required) for path in found.edited]
             self._others += [Wanted(path, is_required) for path in found.untracked + found.ignored]
-            if found.edited and is_by_git(effect):
+            if found.edited and _is_by_git(effect):
                 tree.unstaged.append(tree.relative(place))
         if loss.revision is None:
             return
@@ -162,10 +170,8 @@ class _Planner:
             path = repository.on_disk(change.path)
             if path and not change.new.startswith(SUBMODULE_MODE):
                 self._others.append(Wanted(path, is_required))
-        head = repository.value_of("HEAD")
-        if place == "." and head:
-            unsure = Ref("HEAD", head, now_ns(), commit, False, repository.branch())
-            tree.refs.setdefault("HEAD", unsure)
+        if place == ".":
+            tree.may_switch_to(commit)
 
     def _add_refs(self, tree: _Tree, effect: Effect) -> None:
         repository, name = tree.repository, effect.loss.ref or "HEAD"
@@ -177,7 +183,9 @@ class _Planner:
         else:
             values = _matching(repository, name)
             settings = branch_settings(repository) if values else {}
-            destination = tree.commit_of(effect.loss.revision)
+            destination = tree.commit_of(effect.loss.revision) if values else ""
+            if destination and {"checkout", "switch"} & set(effect.program):
+                tree.may_switch_to(destination)
             for each, value in values.items():
                 own = settings.get(each, [])
                 tree.refs[each] = Ref(each, value, now_ns(), destination, is_exact(name), "", own)
@@ -189,14 +197,10 @@ class _Planner:
         """Add the current branch, or the detached HEAD."""
         repository = tree.repository
         name, value = repository.branch() or "HEAD", repository.value_of("HEAD")
-        revisions = {
-            each.loss.revision
-            for each in self._effects
-            if each.program == effect.program or each.loss.ref == "HEAD"
-        }
-        revisions = revisions - {None} if effect.loss.revision is None else revisions
-        if not value or revisions == {"HEAD"}:
+        if not value:
             return
+        moves = [x for x in self._effects if x.loss.ref == "HEAD" and x.target == effect.target]
+        revisions = {each.loss.revision for each in moves}
         # After one move, the revision of the next means another commit.
         destination = tree.commit_of(*revisions) if len(revisions) == 1 else ""
         tree.refs[name] = Ref(name, value, now_ns(), destination, destination != value)
@@ -209,10 +213,16 @@ class _Planner:
         if not is_gits and not (effect.kind == Kind.DELETE and effect.recursive):
             return
         around = filter(None, map(self._tree_around, [place, *self._paths.roots[:1]]))
-        for path in {path for tree in around for path in tree.repository.linked()}:
-            is_hit = path == place if is_gits and is_exact(target) else is_within(path, place)
-            tree = self._tree_around(path) if is_hit and os.path.isfile(f"{path}/.git") else None
-            if tree and not is_within(tree.repository.common, place if is_exact(target) else path):
+        linked = sorted({path for tree in around for path in tree.repository.linked()})
+        hit = [path for path in linked if is_within(path, place)]
+        if is_gits and is_exact(target):  # git also takes the end of a worktree's path
+            name = os.path.basename(place)
+            hit = [place] if place in linked else [x for x in linked if x.endswith(f"/{name}")]
+        elif is_gits and not is_known(target):
+            hit = hit or linked
+        for path in hit:
+            is_there = os.path.isfile(f"{path}/.git") and not self._paths.is_temporary(path)
+            if is_there and (tree := self._tree_around(path)):
                 tree.is_removed = tree.is_required = True
                 if is_gits:
                     self._add_worktree_files(path, is_sure=is_exact(target))
@@ -234,17 +244,22 @@ class _Planner:
             yield Found(ItemKind.REF, repository, tree.refs[name])
         for stash in stashes_of(repository) if tree.drops_stashes else ():
             yield Found(ItemKind.STASH, repository, stash)
-        moved = tree.refs.get(repository.branch() or "HEAD")
+        moved = tree.refs.get(repository.branch()) or tree.refs.get("HEAD")
         # A branch that moves back takes the index along, for all but what was staged.
         touched = tree.touched + ([] if moved and moved.name != "HEAD" else tree.replaced)
         if (tree.unstaged or touched) and not tree.is_removed:
-            destination = moved.destination if moved else ""
+            destination = moved.destination if moved else None
             if index := index_of(repository, tree.unstaged, touched, destination):
                 yield Found(ItemKind.INDEX, repository, index)
 
 
-def is_by_git(effect: Effect) -> bool:
+def _is_by_git(effect: Effect) -> bool:
     return bool(effect.program) and effect.program[0].rpartition("/")[2] == "git"
+
+
+def _may_stage(effect: Effect) -> bool:
+    """Tell whether git changes the index with a file. `git restore FILE` is spared the question."""
+    return _is_by_git(effect) and _STAGES.search("\0".join(effect.program)) is not None
 
 
 def _matching(repository: Repository, name: str) -> dict[str, str]:
