@@ -9,6 +9,7 @@ COMMANDS = {
     "plugin": "Write a plugin for Claude Code and Cowork.",
     "explain": "Show how a call would be judged, without recording or sending it.",
     "check": "Judge a program's own intent, and print the result as JSON.",
+    "undo": "Bring back what a call deleted or overwrote.",
     "log": "Show, verify, replay or prune the record of decisions.",
     "holds": "Approve or deny the calls that wait for you.",
     "warrant": "Work with a Warrant, the policy file.",
@@ -20,4 +21,4 @@ COMMANDS = {
     "completion": "Print the script for shell completion.",
 }
 # These look at the hook's work, so they use the flags that it is registered with.
-FOLLOW_THE_HOOK = ("explain", "log", "holds", "warrant")
+FOLLOW_THE_HOOK = ("explain", "log", "holds", "undo", "warrant")
