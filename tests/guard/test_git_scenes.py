@@ -93,6 +93,7 @@ def test_a_hold_says_what_is_at_stake(command, said, home_for):
         ("git stash -u; git stash drop", ["DROP_REF refs/stash", "RISK EDITS|UNTRACKED"]),
         ("git add . && git commit -m a && git reset --hard", ["DISCARD EDITS|UNTRACKED"]),
         ("git clean -fdx", ["DISCARD UNTRACKED|IGNORED"]),
+        ("git switch main && git clean -fd", ["DISCARD UNTRACKED", "RISK IGNORED"]),
         ("git apply -R a.patch", ["RISK EDITS|UNTRACKED"]),
         ("git rebase --skip", ["RISK EDITS"]),
         ("git merge --abort", ["RISK EDITS"]),

@@ -107,6 +107,19 @@ def _clean(git: GitCommand) -> None:
             git.risks(work_of(takes), path)
         else:
             _discard(git, path, discard)
+        if Status.IGNORED not in takes and _may_ignore_less(git):
+            git.risks(Work.IGNORED, path)
+
+
+def _may_ignore_less(git: GitCommand) -> bool:
+    """Return whether an earlier part may have changed a .gitignore, as another commit's does."""
+    effects = git.run.process.trace.effects
+    git.run.spend(len(effects) // 16)
+    return bool(git.earlier(Verb.SWITCH, Verb.STASH)) or any(
+        each.target.endswith("/.gitignore") or each.loss.revision not in (None, *_HEAD)
+        for each in effects
+        if each.destroys()
+    )
 
 
 def _checkout(git: GitCommand) -> None:

@@ -153,7 +153,7 @@ def _push(git: GitCommand) -> None:
     branches = {refspec: pushing.branch_of(refspec) for refspec in updates}
     push = Push(tuple(dict.fromkeys(branches.values())), pushing.defaults())
     run.process.note(Kind.PUSH, ", ".join(push.branches), push=push)
-    rewrites_all = is_forced or arguments.has("--force-with-lease")
+    rewrites_all = is_forced or arguments.has("-d --force-with-lease")
     rewritten = [name for refspec, name in branches.items() if rewrites_all or refspec[0] == ":"]
     if rewritten or is_forced:
         push = Push(tuple(dict.fromkeys(rewritten)), push.defaults, is_forced)
