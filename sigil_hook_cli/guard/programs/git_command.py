@@ -16,6 +16,7 @@ from sigil_hook_cli.guard.programs.on_disk import exists, local_path
 from sigil_hook_cli.guard.programs.run import Run
 
 _REVISION = r"[-@]|(?:\w+_)?HEAD|.*(?:[~^]\d*|\})"  # such as FETCH_HEAD, main~2 or @{-1}
+_IN_NO_REF = rf"^[:./]|/\.|/$|[*?{STAR}{ONE}]"
 _USUAL_WORK = Work.EDITS | Work.UNTRACKED
 _FALSE = ("", "0", "false", "no", "off")
 # A `[` is left as it is: far more often than not it is part of a name, as in `app/[id]/page.tsx`.
@@ -72,7 +73,7 @@ class GitCommand(NamedTuple):
 
     def is_path(self, word: str) -> bool:
         """Return whether an operand is known to name files."""
-        is_pathspec = word.startswith(":") or STAR in word or "*" in word
+        is_pathspec = re.search(_IN_NO_REF, word) is not None
         return is_pathspec or exists(self.run, word) or self.run.process.is_folder(word)
 
     def branches(self) -> list[str]:
