@@ -302,8 +302,8 @@ def test_later_commits_are_saved_before_a_branch_moves_back(scene):
     assert scene.undo().returncode == 0
     assert scene.state() == before
     scene.prune()
-    latest = json.loads(scene.user.run("undo", "--json").stdout.splitlines()[0])
-    assert scene.user.run("undo", latest["name"], "--yes").returncode == 0
+    latest = json.loads(scene.user.run("undo", "--json").stdout)[0]
+    assert scene.user.run("undo", latest["id"], "--yes").returncode == 0
     assert scene.shell("git rev-parse HEAD") == later
     assert scene.shell("cat later.txt; git status --porcelain -uno") == "later\n"
 
