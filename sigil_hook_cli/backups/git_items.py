@@ -36,6 +36,20 @@ def differs(item: Item, home: str) -> bool:
         return True  # so that `restore` says what is wrong
 
 
+def remark(item: Item, home: str) -> str:
+    """Say what a person should know before the item is restored, or return ""."""
+    repository, record = _repository(item, home), _record(item)
+    try:
+        count = (
+            record.commits_set_aside(repository) if repository and isinstance(record, Ref) else 0
+        )
+    except (GitFailed, TooLarge):
+        return ""  # `replaced_by` then fails too, and says why
+    if not count:
+        return ""
+    return f"sets aside {count:,} later commit{'s' * (count > 1)}, which undoing this brings back"
+
+
 def replaced_by(items: Sequence[Item], home: str) -> list[Ready]:
     """Return what restoring these items would replace, so that it can be saved first.
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from sigil_hook_cli.backups.git_index import index_of
 from sigil_hook_cli.backups.git_records import Found, as_ready
 from sigil_hook_cli.backups.git_refs import Ref, branch_settings, now_ns
-from sigil_hook_cli.backups.git_repository import BRANCHES, SUBMODULE_MODE, Repository
+from sigil_hook_cli.backups.git_repository import SUBMODULE_MODE, Repository
 from sigil_hook_cli.backups.git_stashes import STASH, stashes_of
 from sigil_hook_cli.backups.model import ItemKind, Plan, Ready, TooLarge, Wanted
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.git_process import GitFailed
 from sigil_hook_cli.facts.paths import Resolver, is_within
+from sigil_hook_cli.facts.refs import BRANCHES
 from sigil_hook_cli.facts.stakes import uncommitted_in
 from sigil_hook_cli.facts.work import FILES, Work
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind

@@ -7,14 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.backups.git_index import set_entries, tracked
-from sigil_hook_cli.backups.git_repository import (
-    BRANCHES,
-    SUBMODULE_MODE,
-    NotRestored,
-    Repository,
-    read_text,
-)
+from sigil_hook_cli.backups.git_repository import SUBMODULE_MODE, NotRestored, Repository
 from sigil_hook_cli.facts.git_process import GitFailed
+from sigil_hook_cli.facts.refs import BRANCHES, read_text
 
 _REASON = ("-m", "sigil-hook undo")
 _RESETS = ("reset:", "branch: Reset")  # how the reflog words a move by force
@@ -69,6 +64,17 @@ class Ref(NamedTuple):
             return len(moves) == 2 and moves[0].startswith(_RESETS) and moves[1].startswith(leaving)
         is_kept = repository.reaches(list(repository.refs().values()), self.value)
         return not is_kept or current == self.destination != self.value
+
+    def commits_set_aside(self, repository: Repository) -> int:
+        """Count the commits that no ref will have once this one has moved back."""
+        current = repository.value_of(self.name)
+        if not current:
+            return 0
+        others = [value for name, value in repository.refs().items() if name != self.name]
+        lines = "\n".join([current, *(f"^{each}" for each in (self.value, *others)), ""])
+        return int(
+            repository.text("rev-list", "--count", "--ignore-missing", "--stdin", stdin=lines)
+        )
 
     def replaced(self, repository: Repository) -> "Ref | None":
         current = repository.value_of(self.name)

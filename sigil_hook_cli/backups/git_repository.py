@@ -1,25 +1,17 @@
-"""One repository, as saving and restoring see it. Its files answer where that spares a process."""
+"""One repository, as saving and restoring see it."""
 
 import os
-import re
 import stat
 import time
 from typing import NamedTuple
 
 from sigil_hook_cli.backups.model import MAX_SECONDS, TooLarge
-from sigil_hook_cli.facts.git import pointed_at, start_of
+from sigil_hook_cli.facts.git import pointed_at
 from sigil_hook_cli.facts.git_process import MAX_OUTPUT, Git, GitFailed
+from sigil_hook_cli.facts.refs import Refs
 
-BRANCHES = "refs/heads/"
 SUBMODULE_MODE = "160000"
-SYMBOLIC = "ref: "
-_MAX_READ_BYTES = 4 * 2**20
-_MAX_LINKS = 5  # as git's own limit
 _SECONDS_TO_RESTORE = 600.0
-_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_PLAIN_NAME = re.compile(r"(?!.*\.\.)\w[\w./+-]*")
-# Where git looks for a short name, in its order (gitrevisions(7)).
-_PLACES = ("refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
 
 
 class NotRestored(Exception):
@@ -34,16 +26,15 @@ class Change(NamedTuple):
     new: str
 
 
-class Repository:
+class Repository(Refs):
     """A work tree with its repository, or a bare one. Methods raise GitFailed, or TooLarge."""
 
     def __init__(self, root: str, home: str, deadline: float = float("inf")) -> None:
+        super().__init__(Git(root, home))
         self.root = root
         self.home = home
         self.deadline = deadline
         self.is_bare = not os.path.lexists(f"{root}/.git")
-        self._git = Git(root, home)
-        self.own, self.common = self._git.folder, self._git.common
 
     def exists(self) -> bool:
         return os.path.isfile(f"{self.own}/HEAD") and os.path.isdir(f"{self.common}/objects")
@@ -63,9 +54,6 @@ class Repository:
                 raise TooLarge(f"{MAX_OUTPUT // 2**20} MiB of git's objects") from None
             raise
 
-    def text(self, *arguments: str, stdin: str = "") -> str:
-        return os.fsdecode(self.run(*arguments, stdin=os.fsencode(stdin))).removesuffix("\n")
-
     def fields(self, *arguments: str, stdin: str = "") -> list[str]:
         """Return what a command with -z prints."""
         return self.text(*arguments, stdin=stdin).split("\0")[:-1]
@@ -78,40 +66,6 @@ class Repository:
             old_mode, new_mode, old, new, _ = summary[1:].split(" ")
             found.append(Change(path, _side(old_mode, old), _side(new_mode, new)))
         return found
-
-    def branch(self) -> str:
-        """Return the full name of the branch that is checked out, or "" if HEAD is detached."""
-        if self._has_reftable():
-            name = self.text("branch", "--show-current")
-            return name and BRANCHES + name
-        head = read_text(f"{self.own}/HEAD").strip()
-        return head.removeprefix(SYMBOLIC) if head.startswith(SYMBOLIC) else ""
-
-    def value_of(self, name: str) -> str:
-        """Return the id in HEAD or in a ref with this full name, or "" if there is none."""
-        if self._has_reftable():
-            return self._look_up(name)
-        for _ in range(_MAX_LINKS):
-            folder = self.own if name == "HEAD" else self.common
-            value = read_text(f"{folder}/{name}").strip() or self._packed(name)
-            if not value.startswith(SYMBOLIC):
-                return value if _OBJECT_ID.fullmatch(value) else ""
-            name = value.removeprefix(SYMBOLIC)
-        return ""
-
-    def commit_of(self, revision: str) -> str:
-        """Return the commit that a revision names, or "" if git would find none."""
-        head = self.value_of("HEAD")
-        if revision in ("HEAD", "@", head):
-            return head
-        is_plain = _PLAIN_NAME.fullmatch(revision) and not _OBJECT_ID.fullmatch(revision)
-        if is_plain and not os.path.isfile(f"{self.own}/{revision}") and not self._has_reftable():
-            for place in _PLACES:
-                if value := self.value_of(place.format(revision)):
-                    if value == head or "tags" not in place:  # a tag may be an object of its own
-                        return value
-                    break
-        return self._look_up(f"{revision}^{{commit}}")
 
     def tree_or_empty(self, commit: str) -> str:
         """Return what to compare with: the commit, or the empty tree before the first one."""
@@ -164,29 +118,6 @@ class Repository:
             except OSError:
                 return None
         return path
-
-    def _has_reftable(self) -> bool:
-        return os.path.isdir(f"{self.common}/reftable")
-
-    def _packed(self, name: str) -> str:
-        packed = start_of(f"{self.common}/packed-refs", _MAX_READ_BYTES)
-        end = packed.find(os.fsencode(f" {name}\n"))
-        if end < 0:
-            return self._look_up(name) if len(packed) == _MAX_READ_BYTES else ""
-        return os.fsdecode(packed[packed.rfind(b"\n", 0, end) + 1 : end])
-
-    def _look_up(self, revision: str) -> str:
-        try:
-            value = self.text("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
-        except GitFailed:
-            self.run("rev-parse", "--git-dir")  # this fails too, unless the name was at fault
-            return ""
-        return value if _OBJECT_ID.fullmatch(value) else ""
-
-
-def read_text(file: str) -> str:
-    """Return one of git's small files, or "" if it is absent."""
-    return os.fsdecode(start_of(file, _MAX_READ_BYTES))
 
 
 def _side(mode: str, object_id: str) -> str:

@@ -299,6 +299,8 @@ def test_later_commits_are_saved_before_a_branch_moves_back(scene):
     scene.run("git reset --hard HEAD~2")
     scene.shell("echo later > later.txt; git add .; git commit -qm later")
     later = scene.shell("git rev-parse HEAD")
+    remarks = [git_items.remark(item, str(scene.user.home)) for item in scene.items()]
+    assert "sets aside 1 later commit, which undoing this brings back" in remarks
     assert scene.undo().returncode == 0
     assert scene.state() == before
     scene.prune()
