@@ -1,21 +1,16 @@
-"""The ledger's file: its tables, and how one comes to exist."""
+"""The tables of the ledger's file."""
 
-import contextlib
-import errno
-import fcntl
-import os
 import sqlite3
-import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from sigil_hook_cli.core.database import set_aside as set_aside
+from sigil_hook_cli.core.database import version as version
 from sigil_hook_cli.core.locations import LEDGER_FILE
 
 FILE_NAME = LEDGER_FILE
 VERSION = 2
 OLD_ENTRIES = "entries_1"
 GENESIS = "0" * 64
-_SIDE_FILES = ("-wal", "-shm")
 
 # What format 2 adds to a file of format 1, whose entries stay in a table of their own.
 ENTRY_TABLES = (
@@ -36,7 +31,7 @@ ENTRY_TABLES = (
     "CREATE INDEX entries_by_verdict ON entries (verdict) WHERE verdict != 'ALLOWED'",
     "CREATE INDEX entries_by_time ON entries (time)",
 )
-_TABLES = f"""
+TABLES = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 BEGIN;
 {";".join(ENTRY_TABLES)};
@@ -82,48 +77,3 @@ def entry_tables(connection: sqlite3.Connection) -> list[EntryTable]:
     if connection.execute(query, (OLD_ENTRIES,)).fetchone():
         return [EntryTable(OLD_ENTRIES, "by_", "NULL"), _CURRENT]
     return [_CURRENT]
-
-
-def version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-
-def create(path: str) -> None:
-    """Build it aside and move it into place, so that nobody ever opens half a ledger."""
-    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    with _folder_lock(path):
-        if os.path.exists(path):
-            return
-        _move_aside(path)  # the journal of a deleted ledger would corrupt the new one
-        draft = f"{path}.new"
-        os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600))
-        with contextlib.closing(sqlite3.connect(draft)) as connection:
-            connection.executescript(_TABLES)
-            if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
-                raise OSError(errno.ENOLCK, "SQLite offers no WAL mode there")
-        os.rename(draft, path)
-
-
-def set_aside(path: str) -> str:
-    """Move a ledger out of the way, whole. Returns its new name."""
-    with _folder_lock(path):
-        return _move_aside(path)
-
-
-def _move_aside(path: str) -> str:
-    aside = f"{path}.{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}.aside"
-    for suffix in ("", *_SIDE_FILES):
-        with contextlib.suppress(FileNotFoundError):
-            os.rename(path + suffix, aside + suffix)
-    return aside
-
-
-@contextlib.contextmanager
-def _folder_lock(path: str) -> Iterator[None]:
-    folder = os.open(os.path.dirname(path), os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-        os.fsync(folder)
-    finally:
-        os.close(folder)

@@ -3,51 +3,35 @@
 import contextlib
 import os
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator
 
+from sigil_hook_cli.core import database
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.ledger import causes, schema
 
 MAX_UNSYNCED_SECONDS = 60
-MAX_WAIT_SECONDS = 5.0
+MAX_WAIT_SECONDS = database.MAX_WAIT_SECONDS
 _TIME_TO_ANSWER_SECONDS = 0.3
-_KEPT_JOURNAL_BYTES = 8_000_000  # twice what it takes between two checkpoints
 
 
-class Ledger:
+class Ledger(database.Database):
     """A ledger file, with one connection for writing that a process's threads share."""
 
     def __init__(self, state_dir: str) -> None:
-        self.path = os.path.join(state_dir, schema.FILE_NAME)
-        self._lock = threading.Lock()
-        self._connection: sqlite3.Connection | None = None
-        self._stamp: tuple[int, ...] | None = None
-        self._wait_ms: int | None = None  # None until it is set on this connection
+        super().__init__(os.path.join(state_dir, schema.FILE_NAME), schema.VERSION)
         self._synced = 0.0  # when the file last reached the disk, as far as this process knows
 
     @contextlib.contextmanager
     def writing(self, deadline: float = float("inf")) -> Iterator[sqlite3.Connection]:
         """Open a transaction, on a file that reached the disk within the last minute."""
-        give_up = min(time.monotonic() + MAX_WAIT_SECONDS, deadline - _TIME_TO_ANSWER_SECONDS)
-        if not self._lock.acquire(timeout=max(give_up - time.monotonic(), 0)):
-            raise self._unavailable(causes.LOCKED)
-        try:
-            connection = self._open(give_up)
+        with self.connected(deadline - _TIME_TO_ANSWER_SECONDS) as connection:
             if not _is_fresh(self._synced):
                 self._synced = _sync_if_stale(connection)
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
-            self._stamp = self._read_stamp()
-        except BaseException as error:
-            self._close()  # rolls back, and the next call starts afresh
-            self._explain(error)
-            raise
-        finally:
-            self._lock.release()
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -57,73 +41,22 @@ class Ledger:
                 connection.text_factory = lambda raw: raw.decode(errors="surrogateescape")
                 yield connection
         except Exception as error:
-            self._explain(error)
+            self.explain(error)
             raise
 
-    def exists(self) -> bool:
-        return os.path.exists(self.path)
+    def unavailable(self, cause: str) -> Denial:
+        cause = causes.WITH_REMEDY.get(cause, cause)
+        return Denial(Code.LEDGER_UNAVAILABLE, f"The ledger {self.path} cannot be used: {cause}.")
 
-    def close(self) -> None:
-        with self._lock:
-            self._close()
+    def _create(self) -> None:
+        database.create(self.path, schema.TABLES)
 
-    def _open(self, give_up: float) -> sqlite3.Connection:
-        # An open connection would go on writing to a file that was deleted or overwritten.
-        if self._connection is None or self._read_stamp() != self._stamp:
-            self._close()
-            if not self.exists():
-                schema.create(self.path)
-            self._connection, self._wait_ms, self._synced = self._connect(), None, 0.0
-        is_new = self._wait_ms is None
-        # Rounded, so that it seldom has to be set again.
-        wait_ms = max(int((give_up - time.monotonic()) * 10), 0) * 100
-        if wait_ms != self._wait_ms:
-            self._connection.execute(f"PRAGMA busy_timeout = {wait_ms}")
-            self._wait_ms = wait_ms
-        if is_new and schema.version(self._connection) < schema.VERSION:
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        self._synced = 0.0
+        if schema.version(connection) < schema.VERSION:
             from sigil_hook_cli.ledger.upgrade import upgrade  # needed once
 
-            upgrade(self._connection, self.path)
-        return self._connection
-
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            self.path, timeout=MAX_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        try:
-            version = schema.version(connection)
-            if version > schema.VERSION:
-                raise self._unavailable("a newer sigil-hook wrote it. Upgrade this one")
-            if version < 1:
-                raise self._unavailable(causes.CORRUPT)
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache
-            connection.execute("PRAGMA secure_delete = ON")  # or pruned text could stay behind
-            connection.execute(f"PRAGMA journal_size_limit = {_KEPT_JOURNAL_BYTES}")
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
-    def _close(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection is not None:
-            connection.close()
-
-    def _read_stamp(self) -> tuple[int, ...] | None:
-        try:
-            status = os.stat(self.path)
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_ctime_ns
-
-    def _explain(self, error: BaseException) -> None:
-        """Raise a denial that names the cause, if the error is the file's."""
-        if cause := causes.of(error, os.path.dirname(self.path)):
-            raise self._unavailable(cause) from error
-
-    def _unavailable(self, cause: str) -> Denial:
-        return Denial(Code.LEDGER_UNAVAILABLE, f"The ledger {self.path} cannot be used: {cause}.")
+            upgrade(connection, self.path)
 
 
 def _is_fresh(synced: float) -> bool:
