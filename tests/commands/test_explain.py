@@ -7,7 +7,7 @@ def test_a_command_is_explained_and_not_recorded(user):
     shown = user.run("explain", "--", "cd ~ && rm -fr Music").stdout
     assert "SIGIL_GUARD_DELETE" in shown
     assert f"deletes {user.home}/Music (recursively)" in shown
-    assert "remedy: Delete only" in shown
+    assert "remedy: Leave it in place" in shown
     assert not user.ledger.exists()
 
 

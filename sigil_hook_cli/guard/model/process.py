@@ -281,6 +281,9 @@ class Process:
         is_followed = ".." in target or target.endswith(("/", "/."))
         if files.has_links() and (is_followed or kind not in REMOVALS):  # as `rm link` is not
             yield files.through_links(path)
+        elif files.has_links():  # but `rm link/file` is
+            folder, name = posixpath.split(path)
+            yield posixpath.join(files.through_links(folder), name)
         if is_followed and path.startswith("/") and is_known(path) and not self.machine:
             yield self.trace.paths.real(self._join(target, None))
         if kind == Kind.DELETE and files.has_moves() and (recursive or has_wildcard(path)):

@@ -23,6 +23,11 @@ def _discard(git: GitCommand, path: str, discard: Discard, revision: str | None 
     work = work_of(discard.takes)
     for step in git.earlier(Verb.ADD, Verb.UNSTAGE):  # a file is saved as what it is now
         work |= work_of(step.status)
+    stashed = Work(0)  # it is saved too, so that `undo` gives the whole work tree back
+    for step in git.earlier(Verb.STASH):
+        stashed |= work_of(step.status)
+    if stashed & ~work:
+        git.risks(stashed)
     if root is None:
         discard = discard._replace(unknown="work in a repository that cannot be checked")
     is_new = bool(root and process.trace.files.has_folder(f"{root}/.git"))

@@ -24,7 +24,8 @@ def _branch(git: GitCommand) -> str | None:
             git.drops(f"refs/{'remotes' if arguments.has('-r') else 'heads'}/{name}")
     elif arguments.has("-m -M -c -C") and names:
         if arguments.has("-f -M -C"):
-            git.drops(f"refs/heads/{names[-1]}")
+            for name in names[-1:] if arguments.has("-c -C") else names:
+                git.drops(f"refs/heads/{name}")
         if arguments.has("-m -M") and (len(names) == 1 or names[0] in git.branches()):
             git.step(Verb.SWITCH, name=names[-1])
     elif arguments.has("-f") and names:
