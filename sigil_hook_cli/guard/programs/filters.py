@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.listed import lists_in
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough, is_exact, unmarked
 from sigil_hook_cli.guard.programs.arguments import Options, gnu
 from sigil_hook_cli.guard.programs.run import Program, Run
@@ -19,7 +20,7 @@ def input_of(run: Run, files: Sequence[str]) -> str:
 
 def made_from(text: str) -> str:
     """Return what stands for output that is computed from `text`. A download stays one."""
-    return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+    return DOWNLOAD if DOWNLOAD in text else Rough(lists_in(text)) or UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import posixpath
 import re
 
 from sigil_hook_cli.guard.model.effects import Kind
-from sigil_hook_cli.guard.model.text import DOWNLOAD, plain
+from sigil_hook_cli.guard.model.steps import Step, Verb
+from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, plain
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.run import Program, Run
 
@@ -41,6 +42,8 @@ def _forge(run: Run) -> str | None:
     is_forced = arguments.last("--force") not in (None, "false")
     if command == "repo delete" or (command == "repo sync" and is_forced):
         run.does(Kind.REWRITE_REMOTE, f"{run.name} {command}")
+    elif command in ("pr checkout", "mr checkout"):  # a later push goes to that branch
+        run.process.trace.files.steps.add(Step(Verb.SWITCH, None, name=UNKNOWN))
     elif command == "repo clone" and operands:
         named = operands[: len(operands) - len(arguments.after_dashes or [])] or operands
         folder = named[1] if named[1:] else posixpath.basename(named[0]).removesuffix(".git")

@@ -83,8 +83,13 @@ class CommandFollower(Shell):
 
     def _start(self, argv: Sequence[str]) -> Ending:
         self.programs_started += 1
+        trace = self.process.trace
         self.print(start(self.installed, self.process.child(), argv, self.stdin()))
-        return self.ended()
+        if not trace.if_failed:
+            return self.ended()
+        changes, trace.if_failed = trace.if_failed, {}
+        ok, failed = self.ended().divided()
+        return Ending(ok, failed and failed.updated(changes))
 
     def show_functions(self, names: Sequence[str]) -> None:
         for function in [each for each in self._candidates if each.name in names or not names]:
