@@ -170,7 +170,7 @@ def _conclude(
 
             if not occasion.dry_run:
                 return undoable.back_up_and_record(occasion, submission, judgement, losses)
-            judgement = undoable.foreseen(submission, judgement, losses)
+            judgement = undoable.foreseen(occasion, submission, judgement, losses)
         if not occasion.dry_run:
             return record(occasion, submission, judgement)[0]
         settle(judgement.ruling, totals={}, is_approved=False)

@@ -14,6 +14,7 @@ from sigil_hook_cli.backups.store import store_in
 from sigil_hook_cli.calls.model import Call, gist
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial, Permit, Waiver, as_denial
+from sigil_hook_cli.guard.judge import still_guarded
 from sigil_hook_cli.ledger.record import is_approved, record
 from sigil_hook_cli.stages import Judgement, Losses, Occasion, Submission
 
@@ -33,9 +34,9 @@ def back_up_and_record(
         if judgement.ruling.hold and not is_approved(occasion, submission, judgement):
             may_allow = False  # or an approval that comes just now would release it unsaved
             with contextlib.suppress(Denial):  # the operator is told now only if it is too large
-                plan_for(losses.effects, losses.paths, deadline)
+                _plan(losses, occasion, deadline)
         else:
-            plan = plan_for(losses.effects, losses.paths, deadline, occasion.settings.state_dir)
+            plan = _plan(losses, occasion, deadline)
             backup = _save(plan, occasion, submission, deadline)
     except TooLarge:
         if judgement.assessment:  # with the guard off, nothing but the authority holds a call
@@ -53,14 +54,28 @@ def back_up_and_record(
     return outcome
 
 
-def foreseen(submission: Submission, judgement: Judgement, losses: Losses) -> Judgement:
+def foreseen(
+    occasion: Occasion, submission: Submission, judgement: Judgement, losses: Losses
+) -> Judgement:
     """Return a dry run's judgement, held if the call destroys too much. Nothing is saved."""
     try:
         if judgement.assessment and not judgement.ruling.hold:
-            plan_for(losses.effects, losses.paths, time.monotonic() + MAX_SECONDS)
+            _plan(losses, occasion, time.monotonic() + MAX_SECONDS)
     except TooLarge:
         return _held_as_too_large(submission, judgement)
     return judgement
+
+
+def _plan(losses: Losses, occasion: Occasion, deadline: float) -> Plan:
+    """Return what to save. If that is too much, leave out the places that the settings permit."""
+    settings = occasion.settings
+    try:
+        return plan_for(losses.effects, losses.paths, deadline, settings.state_dir)
+    except TooLarge:
+        guarded = still_guarded(losses.effects, losses.paths, settings.guard)
+        if len(guarded) == len(losses.effects):
+            raise
+        return plan_for(guarded, losses.paths, deadline, settings.state_dir)
 
 
 def _save(plan: Plan, occasion: Occasion, submission: Submission, deadline: float) -> int | None:

@@ -11,7 +11,6 @@ from sigil_hook_cli.backups.tally import Tally
 from sigil_hook_cli.backups.targets import AT_RISK, Offer, Targets
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind
-from sigil_hook_cli.guard.programs.reach import reach_of
 
 _SHARE_FOR_OPTIONAL = 0.25  # of the time that is left, as the files have yet to be saved
 
@@ -20,7 +19,7 @@ def gather(effects: Sequence[Effect], paths: Resolver, deadline: float, state_di
     disk, tally = Disk(paths, state_dir, deadline), Tally(paths)
     targets, losses, removals = Targets(disk, tally), [], []
     for effect in traced_back(effects):
-        is_guess = reach_of(effect.target).is_guess
+        is_guess = effect.reach.is_guess
         if effect.kind in GIT_LOSSES and not is_guess:
             losses.append(effect)
             continue

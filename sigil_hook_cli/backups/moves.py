@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from sigil_hook_cli.guard.model.effects import Effect, Kind
 from sigil_hook_cli.guard.model.text import is_exact, is_known
-from sigil_hook_cli.guard.programs.reach import reach_of, with_reach
 
 
 def traced_back(effects: Sequence[Effect]) -> Iterator[Effect]:
@@ -12,7 +11,7 @@ def traced_back(effects: Sequence[Effect]) -> Iterator[Effect]:
     seen = set()
     came_from: dict[str, list[str]] = {}
     for effect in effects:
-        reach = reach_of(effect.target)
+        reach = effect.reach
         # A loop's body, or a whole call, may be followed more than once.
         key = (*effect[:3], effect.loss, reach._replace(may_differ=False))
         if key in seen:
@@ -22,7 +21,7 @@ def traced_back(effects: Sequence[Effect]) -> Iterator[Effect]:
         earlier = list(_earlier_places(effect.target, came_from)) if came_from else []
         for place in earlier if effect.kind in (Kind.WRITE, Kind.DELETE) else ():
             if place != reach.source:
-                yield effect._replace(target=with_reach(place, reach))
+                yield effect._replace(target=place)
         if effect.kind == Kind.MOVE and reach.destination:
             came_from[reach.destination] = [effect.target, *earlier[:1], *earlier[-1:]]
             if _may_collide(effect.target, reach.destination):

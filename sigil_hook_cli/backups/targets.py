@@ -10,7 +10,7 @@ from sigil_hook_cli.backups.disk import Disk, Found, is_folder, status_of
 from sigil_hook_cli.backups.tally import LARGE_FILE, MIB, Allowance, Tally
 from sigil_hook_cli.facts.paths import is_within, normalize
 from sigil_hook_cli.facts.work import FILES
-from sigil_hook_cli.guard.model.effects import Effect, GitLoss, Kind
+from sigil_hook_cli.guard.model.effects import Effect, GitLoss, Kind, Reach
 from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
     SOME,
@@ -21,7 +21,6 @@ from sigil_hook_cli.guard.model.text import (
     is_exact,
     is_known,
 )
-from sigil_hook_cli.guard.programs.reach import Reach, reach_of
 
 GLANCE = Allowance(50, MIB)  # for a redirect to an unknown name, which is most often a new one
 FEW = Allowance(200, 4 * MIB)  # it takes about as long as asking git which of them are work
@@ -50,7 +49,7 @@ class Targets:
         self._unclear: set[str] = set()
 
     def add(self, effect: Effect) -> None:
-        target, reach = effect.target, reach_of(effect.target)
+        target, reach = effect.target, effect.reach
         if reach.is_shallow:
             removal = Effect(Kind.DELETE, target)
             found = (
@@ -185,7 +184,7 @@ class Targets:
     def _add_some(self, effect: Effect) -> None:
         """Add a target of which only some matches are hit, or none, such as `log-$(date).txt`."""
         is_one_name = effect.kind == Kind.WRITE and not has_wildcard(effect.target)
-        if is_one_name and not has_wildcard(reach_of(effect.target).source):
+        if is_one_name and not has_wildcard(effect.reach.source):
             self.offers.append(Offer(self._all_of(effect), SMALL))
             return
         risk = self._risk(_known_folder(effect.target), GitLoss(FILES))
@@ -201,7 +200,7 @@ class Targets:
         folder = _known_folder(effect.target) if is_placed else paths.cwd
         # A target that is not among a program's arguments is a redirect's, or a library call's.
         is_redirect = effect.kind == Kind.WRITE and all(map(is_known, effect.program))
-        if is_redirect or reach_of(effect.target).is_glance:
+        if is_redirect or effect.reach.is_glance:
             name = end.rpartition("/")[2] if "/" in end else start.rpartition("/")[2] + STAR + end
             self.offers.append(Offer(self._all_of(effect, f"{folder}/{name}"), GLANCE))
             return
@@ -237,7 +236,7 @@ class Targets:
         return self._whole(effect, (path for path, _ in matches(self._disk, pattern)))
 
     def _whole(self, effect: Effect, paths: Iterable[str]) -> Iterator[Found]:
-        reach, is_removal = reach_of(effect.target), effect.kind in (Kind.DELETE, Kind.MOVE)
+        reach, is_removal = effect.reach, effect.kind in (Kind.DELETE, Kind.MOVE)
         is_deep = effect.recursive and (is_removal or not reach.replaces)
         for path in paths:
             if status := status_of(path):

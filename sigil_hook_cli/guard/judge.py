@@ -15,7 +15,7 @@ from sigil_hook_cli.guard.model.effects import Effect, Reading
 from sigil_hook_cli.guard.model.text import shown
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.guard.reading import read_part
-from sigil_hook_cli.guard.rules.families import violations_in
+from sigil_hook_cli.guard.rules.families import is_permitted, violations_in
 from sigil_hook_cli.guard.rules.rule import Violation
 from sigil_hook_cli.guard.rules.site import Site
 from sigil_hook_cli.warrant.model import Warrant
@@ -75,6 +75,16 @@ def read(call: Call, paths: Resolver) -> Reading:
         effects += _as_seen_from_here(reading.effects, part)
         problems += reading.problems
     return Reading(effects, problems)
+
+
+def still_guarded(
+    effects: list[Effect], paths: Resolver, policy: GuardPolicy | None
+) -> list[Effect]:
+    """Return the effects for which the settings have not lifted the guard."""
+    if policy is None:
+        return []
+    site = Site(paths, policy, None)
+    return [each for each in effects if not is_permitted(each, site.forms(each)[-1], site)]
 
 
 def _budget_for(call: Call) -> Budget:

@@ -11,6 +11,7 @@ from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN
 
 _MAX_CONTENTS = 4  # that one file may have, after branches
 _MAX_APPENDED = 16_384
+_MAX_LINKS = 4  # in a row
 
 
 class ChangedFiles:
@@ -63,6 +64,11 @@ class ChangedFiles:
         return bool(self._links)
 
     def through_links(self, path: str) -> str:
+        for _ in range(min(len(self._links), _MAX_LINKS)):
+            path = self._through_one_link(path)
+        return path
+
+    def _through_one_link(self, path: str) -> str:
         for folder in self._upwards(path) if self._links else ():
             if folder in self._links:
                 return self._links[folder] + path[len(folder) :]

@@ -67,6 +67,22 @@ class GitLoss(NamedTuple):
     discard: "Discard | None" = None  # what a DISCARD is judged by
 
 
+class Reach(NamedTuple):
+    """Which files an effect really hits. Rules ignore it; a backup saves those and little else."""
+
+    source: str = ""  # what is copied onto the target, or what a deletion makes it a mirror of
+    archive: str = ""  # what is unpacked into the target
+    strips: int = 0  # how many leading folders its members lose
+    may_differ: bool = False  # an earlier part of the call may make or change that source
+    spared: tuple[str, ...] = ()  # what a mirror leaves alone, as `rsync --exclude` is given it
+    destination: str = ""  # where a move leads
+    replaces: bool = False  # a write takes the name itself: it follows no link, and fills no folder
+    is_guess: bool = False  # a RISK that is not git's, so committed files are worth saving too
+    is_shallow: bool = False  # such a RISK is to a folder itself, and to nothing in it
+    is_glance: bool = False  # such a RISK is to one file, which is most often a new one
+    is_privileged: bool = False  # the program may get into folders that we cannot
+
+
 class Push(NamedTuple):
     """Where a push goes."""
 
@@ -87,6 +103,7 @@ class Effect(NamedTuple):
     keeps: bool = False  # a write that destroys nothing, as appending, `touch` and `mkdir` do
     loss: GitLoss = GitLoss()  # only for the kinds in GIT_LOSSES
     push: Push | None = None  # only for git's own PUSH and REWRITE_REMOTE
+    reach: Reach = Reach()
 
     def destroys(self) -> bool:
         """Tell whether it may remove or replace something on this machine."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.effects import Kind, Reach
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, is_known, wild
 from sigil_hook_cli.guard.programs.arguments import Options, gnu
-from sigil_hook_cli.guard.programs.reach import Reach, follows_others, may_change, reaching
+from sigil_hook_cli.guard.programs.reach import follows_others, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 # -H, -L and -s take a value in only one of GNU's tar and BSD's. Taken for a file, it does no harm.

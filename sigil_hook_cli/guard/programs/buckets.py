@@ -4,10 +4,10 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.effects import Kind, Reach
 from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
-from sigil_hook_cli.guard.programs.reach import Reach, may_change, reaching
+from sigil_hook_cli.guard.programs.reach import may_change, reaching
 from sigil_hook_cli.guard.programs.run import Run
 from sigil_hook_cli.guard.programs.verbs import is_rehearsal
 

@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.effects import Kind, Reach
 from sigil_hook_cli.guard.model.machines import Mount
 from sigil_hook_cli.guard.model.text import is_known
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
-from sigil_hook_cli.guard.programs.reach import Reach, may_change, reaching
+from sigil_hook_cli.guard.programs.reach import may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.verbs import verbs
 from sigil_hook_cli.guard.programs.wrapping import passed, readings

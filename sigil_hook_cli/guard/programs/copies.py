@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sigil_hook_cli.facts.paths import is_within
-from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.effects import Kind, Reach
 from sigil_hook_cli.guard.model.secret_names import has_secret_name
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options, gnu
 from sigil_hook_cli.guard.programs.files import silent_unless_verbose
 from sigil_hook_cli.guard.programs.on_disk import is_file
-from sigil_hook_cli.guard.programs.reach import Reach, coming_from, may_change, reaching
+from sigil_hook_cli.guard.programs.reach import coming_from, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 

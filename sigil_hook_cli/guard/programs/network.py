@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind
+from sigil_hook_cli.guard.model.effects import PATH_KINDS, Kind, Reach
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, plain
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
 from sigil_hook_cli.guard.programs.copies import Destination, copy
-from sigil_hook_cli.guard.programs.reach import Reach, coming_from, may_change, reaching
+from sigil_hook_cli.guard.programs.reach import coming_from, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 # That machine's files are not this project, except that losing them wholesale is as bad.

@@ -7,10 +7,11 @@ import posixpath
 import re
 from dataclasses import dataclass
 
+from sigil_hook_cli.guard.model.effects import Reach
 from sigil_hook_cli.guard.model.text import STAR, plain, wild
 from sigil_hook_cli.guard.programs.arguments import Options
 from sigil_hook_cli.guard.programs.on_disk import exists
-from sigil_hook_cli.guard.programs.reach import Reach, follows_others, may_change, reaching
+from sigil_hook_cli.guard.programs.reach import follows_others, may_change, reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 
 _REHEARSALS = "--check --diff --dry-run --help --version"

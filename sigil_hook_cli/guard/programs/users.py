@@ -1,7 +1,8 @@
 """Programs that run a command as another user, mostly without the caller's variables."""
 
+from sigil_hook_cli.guard.model.effects import Reach
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
-from sigil_hook_cli.guard.programs.reach import Reach, reaching
+from sigil_hook_cli.guard.programs.reach import reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.wrapping import assignments, leading, one_of, passed, readings
 

@@ -67,14 +67,15 @@ def violations_in(effects: Iterable[Effect], site: Site, budget: Budget) -> Iter
             budget.check_time()
         seen.add(key)
         forms = site.forms(effect)
-        lifted = OPTIONAL if _is_permitted(effect, forms[-1], site) else site.policy.off
+        lifted = OPTIONAL if is_permitted(effect, forms[-1], site) else site.policy.off
         for name, family in _BY_KIND[effect.kind]:
             if name not in lifted:
                 for rule in family.broken(effect, forms, site):
                     yield Violation(rule, effect)
 
 
-def _is_permitted(effect: Effect, path: str, site: Site) -> bool:
+def is_permitted(effect: Effect, path: str, site: Site) -> bool:
+    """Tell whether the settings' `permit` covers an effect, whose real target is `path`."""
     # Case counts here: on most Linux disks, a name in another case is another place.
     if not site.policy.permit or effect.kind not in PATH_KINDS:
         return False

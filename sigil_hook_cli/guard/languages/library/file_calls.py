@@ -18,15 +18,9 @@ from sigil_hook_cli.guard.languages.library.values import (
     text_of,
 )
 from sigil_hook_cli.guard.languages.library.walk import LibraryCall
-from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.effects import Kind, Reach
 from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN, is_known
-from sigil_hook_cli.guard.programs.reach import (
-    Reach,
-    coming_from,
-    may_change,
-    reaching,
-    remove_empty,
-)
+from sigil_hook_cli.guard.programs.reach import coming_from, may_change, reaching, remove_empty
 
 _PATH = "file path filename name dotenv_path filepath_or_buffer"
 _FROM = "src old"
