@@ -51,17 +51,26 @@ class Refs:
 
     def commit_of(self, revision: str) -> str:
         """Return the commit that a revision names, or "" if git would find none."""
-        head = self.value_of("HEAD")
-        if revision in ("HEAD", "@", head):
-            return head
-        is_plain = _PLAIN_NAME.fullmatch(revision) and not _OBJECT_ID.fullmatch(revision)
-        if is_plain and not os.path.isfile(f"{self.own}/{revision}") and not self._has_reftable():
-            for place in _PLACES:
-                if value := self.value_of(place.format(revision)):
-                    if value == head or "tags" not in place:  # a tag may be an object of its own
-                        return value
-                    break
-        return self._look_up(f"{revision}^{{commit}}")
+        if revision in ("HEAD", "@"):
+            return self.value_of("HEAD")
+        return self._plain_commit(revision) or self._look_up(f"{revision}^{{commit}}")
+
+    def is_head(self, revision: str) -> bool:
+        """Tell whether git's files alone show that a revision is the commit that is checked out."""
+        commit = self._plain_commit(revision)
+        return bool(commit) and commit == self.value_of("HEAD")
+
+    def _plain_commit(self, name: str) -> str:
+        """Return the commit that a branch's or tag's short name gives, or "" if git must say."""
+        is_plain = _PLAIN_NAME.fullmatch(name) and not _OBJECT_ID.fullmatch(name)
+        if not is_plain or os.path.isfile(f"{self.own}/{name}") or self._has_reftable():
+            return ""
+        for ref in (place.format(name) for place in _PLACES):
+            if value := self.value_of(ref):
+                is_branch = ref.startswith((BRANCHES, "refs/remotes/"))
+                # A tag may be an object of its own.
+                return value if is_branch or value == self.value_of("HEAD") else ""
+        return ""
 
     def _has_reftable(self) -> bool:
         return os.path.isdir(f"{self.common}/reftable")

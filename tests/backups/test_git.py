@@ -43,11 +43,13 @@ SUBMODULE = (
 )
 AHEAD = (
     "git push -qu origin topic; git clone -qb topic ~/remote.git ~/theirs; "
-    "(cd ~/theirs; echo theirs > src/a.py; echo t > t.txt; git add .; git commit -qm t; git push -q); "
+    "(cd ~/theirs; echo theirs > src/a.py; echo t > t.txt; git add .; "
+    "git commit -qm t; git push -q); "
 )
 STATE = """
-git for-each-ref refs/heads refs/tags; git stash list --format='%H %gs'; git rev-parse -q --verify HEAD
-git config --get-regexp '^branch' | sort; git fsck --connectivity-only --no-dangling 2>&1 | grep -v notice
+git for-each-ref refs/heads refs/tags; git stash list --format='%H %gs'
+git rev-parse -q --verify HEAD; git config --get-regexp '^branch' | sort
+git fsck --connectivity-only --no-dangling 2>&1 | grep -v notice
 git worktree list --porcelain | sed -n 's/^worktree //p' | while read -r tree; do
   git -C "$tree" status --porcelain=v2 --branch | grep -v branch.ab; git -C "$tree" ls-files -st
 done; cat .git/MERGE_HEAD
