@@ -24,8 +24,9 @@ def _branch(git: GitCommand) -> str | None:
             git.drops(f"refs/{'remotes' if arguments.has('-r') else 'heads'}/{name}")
     elif arguments.has("-m -M -c -C") and names:
         if arguments.has("-f -M -C"):
-            for name in names[-1:] if arguments.has("-c -C") else names:
-                git.drops(f"refs/heads/{name}")
+            git.drops(f"refs/heads/{names[-1]}", names[0] if names[1:] else "HEAD")
+            if names[1:] and arguments.has("-m -M"):  # or undo leaves its commits with no name
+                git.drops(f"refs/heads/{names[0]}")
         if arguments.has("-m -M") and (len(names) == 1 or names[0] in git.branches()):
             git.step(Verb.SWITCH, name=names[-1])
     elif arguments.has("-f") and names:

@@ -9,6 +9,7 @@ from sigil_hook_cli.facts.git_process import GitFailed
 from sigil_hook_cli.facts.history import stashes_in, submodules_of
 from sigil_hook_cli.facts.paths import Resolver, is_within
 from sigil_hook_cli.facts.rebuildable import is_by_product, is_rebuildable
+from sigil_hook_cli.facts.refs import Refs
 from sigil_hook_cli.facts.stakes import git_in, uncommitted_in
 from sigil_hook_cli.facts.work import Work
 from sigil_hook_cli.guard.model.steps import Discard, Status, Step, Verb, work_of
@@ -145,6 +146,8 @@ class WorkTree:
     def only_in(self, revision: str) -> Iterator[tuple[str, str]]:
         """Yield each file that a commit has and the index lacks, with its object's name."""
         try:
+            if Refs(self.git).is_head(revision):
+                return
             fields = self._lines("diff-index", "--cached", "--diff-filter=D", revision, "--")
         except GitFailed:  # it is not here yet, so the backup has what may be in its way
             return
