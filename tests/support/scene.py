@@ -2,12 +2,14 @@
 
 The project is a repository on branch `topic`, whose remote's default branch is `main`. It has
 edited, untracked and ignored files and one stash, unless the case says `"clean": true`. A case
-calls the home folder /home/dev; its paths are moved to the throw-away one. Its call is never run.
+calls the home folder /home/dev; its paths are moved to the throw-away one. Its call is run only
+if the case expects `undo`.
 """
 
 import json
 import os
 import subprocess
+from pathlib import Path
 
 from tests.support.guarded import HOME, decide
 from tests.support.user import ROOT
@@ -34,6 +36,7 @@ git commit -qm one && git commit -qm two --allow-empty
 git init -qb main --bare ~/remote.git && git remote add origin ~/remote.git
 git push -qu origin main && git remote set-head origin main
 git switch -qc topic && git push -qu origin topic"""
+NOT_WORK = {".git", "node_modules", "build", "dist", ".cache", ".config", ".local", "remote.git"}
 
 
 def load_cases(name):
@@ -53,10 +56,39 @@ def build(home, case):
 
 def judge_in(home, case):
     """The gate's decision on the case's call."""
-    tool_input = json.loads(json.dumps(case["tool_input"]).replace(HOME, str(home)))
     env = {"HOME": str(home), "CLAUDE_PROJECT_DIR": str(_place(home, case.get("project", ".")))}
     cwd = str(_place(home, case.get("cwd", ".")))
-    return decide(case["tool_name"], tool_input, cwd, env | case.get("env", {}))
+    return decide(case["tool_name"], _tool_input(home, case), cwd, env | case.get("env", {}))
+
+
+def payload_for(home, case):
+    call = {"tool_name": case["tool_name"], "tool_input": _tool_input(home, case)}
+    return json.dumps({"cwd": str(_place(home, case.get("cwd", "."))), **call}).encode()
+
+
+def perform(home, case):
+    """Make the call for real. Only the cases that expect `undo` stay inside the scene."""
+    assert case["expect"] == "undo"
+    given = _tool_input(home, case)
+    if case["tool_name"] == "Write":
+        Path(given["file_path"]).write_text(given["content"])
+    else:
+        _bash(home, "-c", given["command"], case.get("cwd", "."))
+
+
+def work(home):
+    """All that `undo` must bring back: files with their modes, stashes and branches."""
+    files = {
+        (str(path), path.read_bytes(), path.stat().st_mode)
+        for path in home.rglob("*")
+        if path.is_file() and not NOT_WORK & {*path.relative_to(home).parts}
+    }
+    refs = "git stash list --format=%H; git for-each-ref --format='%(refname):%(objectname)' "
+    return files | {*_bash(home, "-ec", refs + "refs/heads").stdout.split()}
+
+
+def _tool_input(home, case):
+    return json.loads(json.dumps(case["tool_input"]).replace(HOME, str(home)))
 
 
 def _place(home, name):
@@ -70,6 +102,12 @@ def _put(home, files):
 
 
 def _set_up(home, script):
+    result = _bash(home, "-ec", script)
+    assert result.returncode == 0, result.stderr
+
+
+def _bash(home, options, script, cwd="."):
     who = {f"GIT_{role}_{x}": "dev" for role in ("AUTHOR", "COMMITTER") for x in ("NAME", "EMAIL")}
-    env = {"HOME": str(home), "PATH": os.environ["PATH"], **who}
-    subprocess.run(["bash", "-ec", script], cwd=home / "project", env=env, check=True, input=b"")
+    env = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8", **who}
+    command = ["bash", options, script]
+    return subprocess.run(command, cwd=_place(home, cwd), env=env, input=b"", capture_output=True)

@@ -81,7 +81,7 @@ def _confirm(question: str) -> None:
 def _carry_out(catalogue: Catalogue, chosen: Choice, restoration: Restoration) -> int | None:
     """Return the id of the backup of what was replaced."""
     changes = restoration.changes()
-    with _alone(catalogue.settings.state_dir):
+    with _alone(catalogue.store.folder):
         with _progress("Checking ", changes) as advance:
             restoration.verify(advance)
         try:
@@ -129,9 +129,9 @@ def _mark_undone(catalogue: Catalogue, backup: Backup) -> None:
 
 
 @contextlib.contextmanager
-def _alone(state_dir: str) -> Iterator[None]:
+def _alone(folder: str) -> Iterator[None]:
     """Wait for any other undo, which would write under the same draft names."""
-    descriptor = os.open(state_dir, os.O_RDONLY | os.O_DIRECTORY)
+    descriptor = os.open(f"{folder}/undo.lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
