@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from sigil_hook_cli.backups.git_index import index_of
 from sigil_hook_cli.backups.git_records import Found, as_ready
 from sigil_hook_cli.backups.git_refs import Ref, branch_settings, now_ns
-from sigil_hook_cli.backups.git_repository import BRANCHES, SUBMODULE_MODE, Repository
+from sigil_hook_cli.backups.git_repository import SUBMODULE_MODE, Repository
 from sigil_hook_cli.backups.git_stashes import STASH, stashes_of
 from sigil_hook_cli.backups.model import ItemKind, Plan, Ready, TooLarge, Wanted
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.git_process import GitFailed
 from sigil_hook_cli.facts.paths import Resolver, is_within
+from sigil_hook_cli.facts.refs import BRANCHES
 from sigil_hook_cli.facts.stakes import uncommitted_in
 from sigil_hook_cli.facts.work import FILES, Work
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind
@@ -62,6 +63,12 @@ class _Tree:
             self._commits[revision] = self.repository.commit_of(revision)
         return self._commits[revision]
 
+    def may_switch_to(self, commit: str) -> None:
+        """Note HEAD, since the files that are saved belong with the branch that it is on."""
+        if head := self.repository.value_of("HEAD"):
+            branch = self.repository.branch()
+            self.refs.setdefault("HEAD", Ref("HEAD", head, now_ns(), commit, False, branch))
+
     def relative(self, path: str) -> str:
         return path[len(self.repository.root) + 1 :] or "."
 
@@ -107,7 +114,8 @@ class _Planner:
         for trees in by_repository.values():
             try:
                 found = [each for tree in trees for each in self._found_in(tree)]
-                kept = {ref.destination for tree in trees for ref in tree.refs.values()} - {""}
+                refs = [ref for tree in trees for ref in tree.refs.values()]
+                kept = {ref.destination for ref in refs if ref.name in self._dropped} - {""}
                 ready += as_ready(found, self._dropped, kept) if found else []
             except (GitFailed, TooLarge):
                 if any(tree.is_required for tree in trees):
@@ -163,10 +171,8 @@ class _Planner:
             path = repository.on_disk(change.path)
             if path and not change.new.startswith(SUBMODULE_MODE):
                 self._others.append(Wanted(path, is_required))
-        head = repository.value_of("HEAD")
-        if place == "." and head:
-            unsure = Ref("HEAD", head, now_ns(), commit, False, repository.branch())
-            tree.refs.setdefault("HEAD", unsure)
+        if place == ".":
+            tree.may_switch_to(commit)
 
     def _add_refs(self, tree: _Tree, effect: Effect) -> None:
         repository, name = tree.repository, effect.loss.ref or "HEAD"
@@ -178,7 +184,9 @@ class _Planner:
         else:
             values = _matching(repository, name)
             settings = branch_settings(repository) if values else {}
-            destination = tree.commit_of(effect.loss.revision)
+            destination = tree.commit_of(effect.loss.revision) if values else ""
+            if destination and {"checkout", "switch"} & set(effect.program):
+                tree.may_switch_to(destination)
             for each, value in values.items():
                 own = settings.get(each, [])
                 tree.refs[each] = Ref(each, value, now_ns(), destination, is_exact(name), "", own)
@@ -190,14 +198,10 @@ class _Planner:
         """Add the current branch, or the detached HEAD."""
         repository = tree.repository
         name, value = repository.branch() or "HEAD", repository.value_of("HEAD")
-        revisions = {
-            each.loss.revision
-            for each in self._effects
-            if each.program == effect.program or each.loss.ref == "HEAD"
-        }
-        revisions = revisions - {None} if effect.loss.revision is None else revisions
-        if not value or revisions == {"HEAD"}:
+        if not value:
             return
+        moves = [x for x in self._effects if x.loss.ref == "HEAD" and x.target == effect.target]
+        revisions = {each.loss.revision for each in moves}
         # After one move, the revision of the next means another commit.
         destination = tree.commit_of(*revisions) if len(revisions) == 1 else ""
         tree.refs[name] = Ref(name, value, now_ns(), destination, destination != value)
@@ -241,11 +245,11 @@ class _Planner:
             yield Found(ItemKind.REF, repository, tree.refs[name])
         for stash in stashes_of(repository) if tree.drops_stashes else ():
             yield Found(ItemKind.STASH, repository, stash)
-        moved = tree.refs.get(repository.branch() or "HEAD")
+        moved = tree.refs.get(repository.branch()) or tree.refs.get("HEAD")
         # A branch that moves back takes the index along, for all but what was staged.
         touched = tree.touched + ([] if moved and moved.name != "HEAD" else tree.replaced)
         if (tree.unstaged or touched) and not tree.is_removed:
-            destination = moved.destination if moved else ""
+            destination = moved.destination if moved else None
             if index := index_of(repository, tree.unstaged, touched, destination):
                 yield Found(ItemKind.INDEX, repository, index)
 
