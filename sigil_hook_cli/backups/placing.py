@@ -42,9 +42,8 @@ def put(store: Store, item: Item, path: str, expected: os.stat_result | None) ->
         try:
             if item.kind == ItemKind.LINK:
                 os.symlink(item.text, draft, dir_fd=folder)
-                _give_to_owner(item, folder, draft)
             else:
-                _write(store, item, folder, draft, syncs=expected is not None)
+                _write(store, item, folder, draft, expected)
             _set_time(item, folder, draft)
             _expect(folder, name, expected)
             os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
@@ -59,7 +58,6 @@ def make_folder(item: Item, path: str) -> None:
     with _above(path, makes=True) as (folder, name), _writable(folder):
         with contextlib.suppress(FileExistsError):  # if it is no folder, entering it fails
             os.mkdir(name, item.mode | stat.S_IRWXU, dir_fd=folder)
-        _give_to_owner(item, folder, name)
 
 
 def finish_folder(item: Item, path: str) -> None:
@@ -79,20 +77,22 @@ def set_time(item: Item, path: str, expected: os.stat_result | None) -> None:
         _set_time(item, folder, name)
 
 
-def _write(store: Store, item: Item, folder: int, name: str, *, syncs: bool) -> None:
+def _write(store: Store, item: Item, folder: int, name: str, replaced: os.stat_result | None) -> None:
     descriptor = os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
     try:
         store.write_to(item, descriptor)
-        _give_to_owner(item, folder, name)  # first, as it clears the set-id bits
-        os.fchmod(descriptor, item.mode)
-        if syncs:  # so that a power cut cannot leave an empty file where there was a whole one
+        mode = item.mode
+        if replaced and stat.S_ISREG(replaced.st_mode):
+            with contextlib.suppress(OSError):  # only root can give a file away
+                os.fchown(descriptor, replaced.st_uid, replaced.st_gid)
+        elif os.fstat(folder).st_uid != os.geteuid():
+            # Owners are not saved, and somebody else's program must not come to run as us.
+            mode &= ~(stat.S_ISUID | stat.S_ISGID)
+        os.fchmod(descriptor, mode)
+        if replaced:  # so that a power cut cannot leave an empty file where there was a whole one
             os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-def _give_to_owner(item: Item, folder: int, name: str) -> None:
-    pass
 
 
 def _set_time(item: Item, folder: int, name: str) -> None:

@@ -10,17 +10,18 @@ A step that fails is noted with its cause, and the others go on.
 import contextlib
 import os
 import stat
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 
 from sigil_hook_cli.backups import git_items, placing
 from sigil_hook_cli.backups.comparison import Difference, Step, status_at
-from sigil_hook_cli.backups.model import ItemKind, Label, Plan, Wanted
+from sigil_hook_cli.backups.model import MAX_BYTES, Item, ItemKind, Label, Plan, Wanted
 from sigil_hook_cli.backups.store import Damaged, Store
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.settings.load import BackupSettings
 
-# The save must not evict the backup that is being restored. The next call's save catches up.
-_KEEP_ALL = BackupSettings(days=10**5, max_gb=10**6)
+# A saved file of this size is sparse. Reading it spells out every hole, and copying it skips them.
+_MOSTLY_HOLES = 32 * MAX_BYTES
 
 
 class Restoration:
@@ -55,11 +56,10 @@ class Restoration:
         for step in self.changes():
             if step.item.kind == ItemKind.FILE:
                 with self._noting_failure(step):
-                    for _ in self._store.chunks(step.item):
-                        pass
+                    self._check(step.item)
             advance(step)
 
-    def save_replaced(self, label: Label) -> int | None:
+    def save_replaced(self, label: Label, settings: BackupSettings) -> int | None:
         """Back up what will be replaced, and return that backup's id. It raises if it cannot."""
         paths = []
         for step in self.changes():
@@ -71,7 +71,7 @@ class Restoration:
                 paths.append(step.place)
         ready = git_items.replaced_by([step.item for step in self._gits], self._home)
         plan = Plan([Wanted(path) for path in dict.fromkeys(paths)], ready)
-        return None if plan.is_empty() else self._store.save(label, plan, _KEEP_ALL)
+        return None if plan.is_empty() else self._store.save(label, plan, settings)
 
     def put_back(self, advance: Callable[[Step], None]) -> None:
         for step in self._files:
@@ -96,6 +96,14 @@ class Restoration:
                 with self._noting_failure(step) if step.matters() else contextlib.suppress(OSError):
                     placing.finish_folder(step.item, step.place)
         self.restored = [step for step in self.restored if step not in self.failures]
+
+    def _check(self, item: Item) -> None:
+        if item.size > _MOSTLY_HOLES:
+            with tempfile.TemporaryFile(dir=self._store.folder) as scratch:
+                self._store.write_to(item, scratch.fileno())
+        else:
+            for _ in self._store.chunks(item):
+                pass
 
     def _put(self, step: Step) -> None:
         for path, status in reversed(self._in_the_way.pop(step.obstacle or step.place, [])):

@@ -245,3 +245,26 @@ def test_a_damaged_copy_replaces_nothing_and_stops_no_other(user):
     assert "a: its saved copy is damaged" in undo(user, "last", "--yes", status=1)
     assert (user.project / "a").read_text() == "newer\n"
     assert (user.project / "b").read_text() == "b"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_root_keeps_a_replaced_files_owner_and_makes_no_set_id_program(user):
+    put(user.project, {"theirs/edited": "old", "theirs/program": "old"})
+    for name in ("theirs", "theirs/edited", "theirs/program"):
+        os.chown(user.project / name, 1234, 1234)
+    (user.project / "theirs/program").chmod(0o4755)
+    call(user, "echo new > theirs/edited; rm theirs/program")
+    undo(user, "last", "--yes")
+    assert (user.project / "theirs/edited").stat().st_uid == 1234
+    assert (user.project / "theirs/program").stat().st_mode & 0o7777 == 0o755
+
+
+def test_a_huge_sparse_file_comes_back_sparse(user):
+    with open(user.project / "image", "wb") as file:
+        file.seek(2**40)
+        file.write(b"end")
+    call(user, "rm image")
+    assert "Too large" in undo(user, "last", "--diff")
+    undo(user, "last", "--yes")
+    status = (user.project / "image").stat()
+    assert (status.st_size, status.st_blocks < 1000) == (2**40 + 3, True)

@@ -81,11 +81,11 @@ def _confirm(question: str) -> None:
 def _carry_out(catalogue: Catalogue, chosen: Choice, restoration: Restoration) -> int | None:
     """Return the id of the backup of what was replaced."""
     changes = restoration.changes()
-    with _alone(catalogue.store.folder):
+    with _alone(catalogue.store.folder), catalogue.store.in_use():
         with _progress("Checking ", changes) as advance:
             restoration.verify(advance)
         try:
-            saved = restoration.save_replaced(_label(catalogue, chosen))
+            saved = restoration.save_replaced(_label(catalogue, chosen), catalogue.settings.backups)
         except (Denial, OSError, NotRestored, TooLarge) as error:
             raise click.ClickException(inert(_not_saved(error))) from error
         # These match the disk now and will differ afterwards, when `last` would turn back to them.

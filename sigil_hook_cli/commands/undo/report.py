@@ -1,11 +1,12 @@
 """What `undo` says before and after it restores."""
 
 import stat
+from collections import Counter
 from collections.abc import Sequence
 
 import click
 
-from sigil_hook_cli.backups import choice
+from sigil_hook_cli.backups import choice, git_items
 from sigil_hook_cli.backups.choice import Choice
 from sigil_hook_cli.backups.comparison import Difference, Step
 from sigil_hook_cli.backups.model import Backup, ItemKind
@@ -38,7 +39,7 @@ def echo_changes(catalogue: Catalogue, changes: Sequence[Step]) -> None:
     """Show what will happen. In a long list, what replaces something comes first."""
     later = choice.changed_later(catalogue.disk, catalogue.backups, changes)
     steps = _worth_naming(changes)
-    steps.sort(key=lambda step: (step.place not in later, _only_adds(step)))
+    steps.sort(key=lambda step: (not step.is_gits(), step.place not in later, _only_adds(step)))
     shown = steps[:_LINES]
     for backup in sorted({step.backup for step in shown}, key=lambda each: -each.id):
         say(heading(catalogue, backup))
@@ -58,8 +59,10 @@ def echo_changes(catalogue: Catalogue, changes: Sequence[Step]) -> None:
 def echo_outcome(catalogue: Catalogue, restored: Sequence[Step], failures: dict[Step, str]) -> None:
     if restored:
         say(f"Put back {amount(catalogue, restored)}.")
-    for step, cause in failures.items():
+    for step, cause in list(failures.items())[:_LINES]:
         note(f"Not restored: {catalogue.describe(step.item, step.place)}: {cause}.")
+    for cause, number in Counter(list(failures.values())[_LINES:]).most_common():
+        note(f"Not restored: {number:,} more: {cause}.")
 
 
 def amount(catalogue: Catalogue, steps: Sequence[Step]) -> str:
@@ -117,6 +120,9 @@ def _only_adds(step: Step) -> bool:
 
 
 def _remarks(catalogue: Catalogue, step: Step, later: Sequence[Backup]) -> str:
+    if step.is_gits():
+        remark = git_items.remark(step.item, catalogue.settings.home)
+        return f"  ({remark})" if remark else ""
     remarks = []
     if step.obstacle:
         remarks.append(f"removes {catalogue.short(step.obstacle)}, which is no longer a folder")
@@ -124,7 +130,7 @@ def _remarks(catalogue: Catalogue, step: Step, later: Sequence[Backup]) -> str:
         kinds = {stat.S_IFDIR: "folder, with all in it,", stat.S_IFLNK: "link"}
         kind = kinds.get(stat.S_IFMT(step.found.st_mode), "file")
         remarks.append(f"removes the {kind} that is there now")
-    if later and not step.is_gits():
+    if later:
         names = ", ".join(map(catalogue.name, later[:_FEW])) + (", ..." if later[_FEW:] else "")
         remarks.append(f"changed later too, by {'entries' if later[1:] else 'entry'} {names}")
     return f"  ({'; '.join(remarks)})" if remarks else ""
