@@ -55,9 +55,12 @@ def put(store: Store, item: Item, path: str, expected: os.stat_result | None) ->
 
 def make_folder(item: Item, path: str) -> None:
     """Make a folder that we can fill. `finish_folder` gives it its own mode."""
-    with _above(path, makes=True) as (folder, name), _writable(folder):
-        with contextlib.suppress(FileExistsError):  # if it is no folder, entering it fails
-            os.mkdir(name, item.mode | stat.S_IRWXU, dir_fd=folder)
+    with (
+        _above(path, makes=True) as (folder, name),
+        _writable(folder),
+        contextlib.suppress(FileExistsError),  # if it is no folder, entering it fails
+    ):
+        os.mkdir(name, item.mode | stat.S_IRWXU, dir_fd=folder)
 
 
 def finish_folder(item: Item, path: str) -> None:
@@ -77,7 +80,9 @@ def set_time(item: Item, path: str, expected: os.stat_result | None) -> None:
         _set_time(item, folder, name)
 
 
-def _write(store: Store, item: Item, folder: int, name: str, replaced: os.stat_result | None) -> None:
+def _write(
+    store: Store, item: Item, folder: int, name: str, replaced: os.stat_result | None
+) -> None:
     descriptor = os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
     try:
         store.write_to(item, descriptor)

@@ -268,3 +268,11 @@ def test_a_huge_sparse_file_comes_back_sparse(user):
     undo(user, "last", "--yes")
     status = (user.project / "image").stat()
     assert (status.st_size, status.st_blocks < 1000) == (2**40 + 3, True)
+
+
+def test_a_pipe_in_the_way_does_not_hang_it(user):
+    put(user.project, {"a": "a", "d/b": "b"})
+    call(user, "rm -r a d; mkfifo a d")
+    assert "a special file" in undo(user, "last", "--diff")
+    undo(user, "last", "--yes")
+    assert [(user.project / name).read_text() for name in ("a", "d/b")] == ["a", "b"]

@@ -50,6 +50,17 @@ def test_the_list_is_this_projects(user):
     assert backup["paths"] == [str(user.project / "notes.md")]
 
 
+def test_background_saves_do_not_crowd_out_the_calls(user):
+    put(user.project, {"a": "a"})
+    call(user, "rm a")
+    for number in range(25):
+        put(user.project, {"b": str(number)})
+        save(user, "b")
+    listed = undo(user)
+    assert "rm a" in listed and listed.count("(background save)") == 3
+    assert undo(user, *suggested(listed, "22 more")).count("(background save)") == 25
+
+
 def test_a_worktree_shares_the_projects_list(user):
     git = "git init -q; git -c user.name=a -c user.email=a commit -qm a --allow-empty"
     undo_in(user, f"{git}; git worktree add -q ../side; echo a > a")
@@ -148,6 +159,8 @@ def test_paths_pick_the_newest_version_that_differs(user):
     assert not (user.project / "other").exists()
     undo(user, "1", "./12", "--yes")
     assert read(user, "12") == "0"
+    undone = [each["entry"] for each in json.loads(undo(user, "--json")) if each["undone"]]
+    assert undone == [1]
     assert "does not hold other" in undo(user, "1", "other", status=1)
 
 
@@ -192,7 +205,14 @@ def test_names_and_contents_are_inert(user):
     (user.project / "d/link").symlink_to(name)
     call(user, f"rm -r d # {name[:12]}")
     user.env["NO_COLOR"] = "1"
-    for arguments in ([], ["--json"], ["1", "--diff"], ["1", "--json"], ["1", "--yes"], [name + "x"]):
+    for arguments in (
+        [],
+        ["--json"],
+        ["1", "--diff"],
+        ["1", "--json"],
+        ["1", "--yes"],
+        [name + "x"],
+    ):
         screen = user.run_on_terminal("undo", *arguments)[1]
         assert "title" in screen and screen.replace("\r\n", "").isprintable(), arguments
 
@@ -219,7 +239,14 @@ def test_forget_takes_entries_last_and_paths(user):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--forget"], ["--yes"], ["1", "2"], ["1", "a", "--forget"], ["1", "--forget", "--diff"], [""]],
+    [
+        ["--forget"],
+        ["--yes"],
+        ["1", "2"],
+        ["1", "a", "--forget"],
+        ["1", "--forget", "--diff"],
+        [""],
+    ],
 )
 def test_unclear_arguments_are_refused(user, arguments):
     assert "Usage" in undo(user, *arguments, status=2)

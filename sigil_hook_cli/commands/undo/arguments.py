@@ -31,8 +31,8 @@ _ENTRY = re.compile(r"last|b?[0-9]{1,18}")
 @click.option("--missing", is_flag=True, help="Put back only the files that are gone.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @click.option("--forget", is_flag=True, help="Delete the backup, or all that hold a PATH.")
-@click.option("--all", "is_everywhere", is_flag=True, help="All backups, of every project.")
-@click.option("-n", "--limit", type=click.IntRange(1, 2**62), help="How many to list.")
+@click.option("--all", "is_everywhere", is_flag=True, help="Look at every project's backups.")
+@click.option("-n", "--limit", metavar="N", type=click.IntRange(1), help="How many to list.")
 @json_option
 @hook_flags("--state-dir")
 def command(
@@ -105,14 +105,16 @@ def _choose(
     catalogue: Catalogue, entry: str | None, paths: Sequence[str], *, is_copy: bool
 ) -> Choice:
     if entry is None:
-        return _merged([_newest(catalogue, path, is_copy) for path in paths])
+        return _merged(catalogue, [_newest(catalogue, path, is_copy) for path in paths])
     if entry == "last":
         chosen = _last(catalogue)
     else:
         backup = catalogue.named(entry)
         is_save = backup.label.cause == Cause.BACKGROUND
         chosen = Choice(catalogue.disk.steps(backup), None if is_save else backup)
-    return _merged([_part(catalogue, chosen, path) for path in paths]) if paths else chosen
+    return (
+        _merged(catalogue, [_part(catalogue, chosen, path) for path in paths]) if paths else chosen
+    )
 
 
 def _last(catalogue: Catalogue) -> Choice:
@@ -144,10 +146,15 @@ def _part(catalogue: Catalogue, chosen: Choice, path: str) -> list[Step]:
     return [step for step in chosen.steps if step.item in items]
 
 
-def _merged(parts: Sequence[Sequence[Step]]) -> Choice:
+def _merged(catalogue: Catalogue, parts: Sequence[Sequence[Step]]) -> Choice:
     """Join the steps of several paths. Where they overlap, the newer version wins."""
     steps = sorted((step for part in parts for step in part), key=lambda step: step.backup.id)
-    return Choice(list({(step.is_gits(), step.place): step for step in steps}.values()))
+    steps = list({(step.is_gits(), step.place): step for step in steps}.values())
+    sources = {step.backup for step in steps}
+    if len(sources) == 1 and (only := sources.pop()).label.cause == Cause.CALL:
+        is_all_of_it = len(catalogue.store.items(only.id, len(steps) + 1)) == len(steps)
+        return Choice(steps, only if is_all_of_it else None)
+    return Choice(steps)
 
 
 def _holding(catalogue: Catalogue, path: str) -> list[Backup]:

@@ -25,11 +25,12 @@ def echo_list(catalogue: Catalogue, limit: int | None, as_json: bool) -> None:
     if not backups:
         click.echo(inert(why_empty(catalogue)))
         return
-    shown = backups[:limit] if limit or catalogue.is_everywhere else _latest(backups)
+    shown = backups[:limit] if limit else _latest(backups)
     echo_rows(catalogue, shown, names_project=catalogue.is_everywhere)
     click.echo()
     if more := len(backups) - len(shown):
-        click.echo(inert(f"{more:,} more: {catalogue.command('-n', str(len(backups)))}"))
+        flags = [*["--all"] * catalogue.is_everywhere, "-n", str(len(backups))]
+        click.echo(inert(f"{more:,} more: {catalogue.command(*flags)}"))
     if not catalogue.settings.backups.enabled:
         click.echo(inert(_switched_off(catalogue)))
     calls = (each for each in shown if each.label.cause == Cause.CALL and not each.is_undone)
