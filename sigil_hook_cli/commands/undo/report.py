@@ -130,6 +130,8 @@ def _remarks(catalogue: Catalogue, step: Step, later: Sequence[Backup]) -> str:
         kinds = {stat.S_IFDIR: "folder, with all in it,", stat.S_IFLNK: "link"}
         kind = kinds.get(stat.S_IFMT(step.found.st_mode), "file")
         remarks.append(f"removes the {kind} that is there now")
+    if step.is_gits() and (remark := git_items.remark(step.item, catalogue.disk.home)):
+        remarks.append(remark)
     if later:
         names = ", ".join(map(catalogue.name, later[:_FEW])) + (", ..." if later[_FEW:] else "")
         remarks.append(f"changed later too, by {'entries' if later[1:] else 'entry'} {names}")
