@@ -103,5 +103,6 @@ def _held_as_too_large(submission: Submission, judgement: Judgement) -> Judgemen
 def _as_failure(error: Exception) -> Denial:
     if not isinstance(error, OSError):
         return as_denial(error)
-    cause = f"What this call would destroy cannot be backed up: {error.strerror}."
+    reason = error.strerror or type(error).__name__  # its text may hold a path, unmasked
+    cause = f"What this call would destroy cannot be backed up: {reason}."
     return Denial(Code.BACKUP_FAILED, f"{cause} Fix that, or set enabled = false under [backups].")

@@ -18,6 +18,7 @@ class Choice(NamedTuple):
     steps: Sequence[Step]
     whole: Backup | None = None  # the backup that counts as undone afterwards
     passed_over: Sequence[Backup] = ()  # later calls, which `last` found to have changed nothing
+    why_nothing: str = "the disk already has what was saved"  # if no step matters
 
 
 def backups_here(store: Store, backups: Sequence[Backup], folder: str, home: str) -> list[Backup]:
@@ -141,8 +142,11 @@ def changed_later(
     return found
 
 
-def only_missing(steps: Iterable[Step]) -> list[Step]:
-    return [step for step in steps if step.difference == Difference.MISSING and not step.obstacle]
+def only_missing(chosen: Choice) -> Choice:
+    steps = [x for x in chosen.steps if x.difference == Difference.MISSING and not x.obstacle]
+    if any(step.matters() for step in chosen.steps):
+        return Choice(steps, why_nothing="what was saved differs, but --missing leaves that alone")
+    return Choice(steps)
 
 
 def elsewhere(disk: Comparison, steps: Iterable[Step], folder: str) -> list[Step]:

@@ -42,6 +42,9 @@ def put(store: Store, item: Item, path: str, expected: os.stat_result | None) ->
         try:
             if item.kind == ItemKind.LINK:
                 os.symlink(item.text, draft, dir_fd=folder)
+                with contextlib.suppress(OSError):
+                    owner = _owner(item, folder, expected)
+                    os.chown(draft, *owner, dir_fd=folder, follow_symlinks=False)
             else:
                 _write(store, item, folder, draft, expected)
             _set_time(item, folder, draft)
@@ -60,7 +63,7 @@ def make_folder(item: Item, path: str) -> None:
         _writable(folder),
         contextlib.suppress(FileExistsError),  # if it is no folder, entering it fails
     ):
-        os.mkdir(name, item.mode | stat.S_IRWXU, dir_fd=folder)
+        _make(folder, name, item.mode | stat.S_IRWXU)
 
 
 def finish_folder(item: Item, path: str) -> None:
@@ -80,18 +83,51 @@ def set_time(item: Item, path: str, expected: os.stat_result | None) -> None:
         _set_time(item, folder, name)
 
 
+def hand_over(descriptor: int, folder: int | str) -> None:
+    """Give what root has made to the owner of the folder that it is in."""
+    with contextlib.suppress(OSError):  # as on a file system without owners
+        os.fchown(descriptor, *_heir(folder))
+
+
+def _heir(folder: int | str) -> tuple[int, int]:
+    """Return the user and group for something new in a folder; -1 leaves each as it is."""
+    status = os.stat(folder)
+    return (status.st_uid, status.st_gid) if os.geteuid() == 0 != status.st_uid else (-1, -1)
+
+
+def _owner(item: Item, folder: int, replaced: os.stat_result | None) -> tuple[int, int]:
+    is_same_kind = stat.S_ISLNK if item.kind == ItemKind.LINK else stat.S_ISREG
+    if replaced and is_same_kind(replaced.st_mode):
+        return replaced.st_uid, replaced.st_gid
+    return _heir(folder)
+
+
+def _is_only_ours(folder: int) -> bool:
+    """Tell whether a folder is ours, and not one that is open to all, as /tmp is."""
+    status = os.fstat(folder)
+    return status.st_uid == os.geteuid() and not status.st_mode & stat.S_IWOTH
+
+
+def _make(folder: int, name: str, mode: int) -> None:
+    os.mkdir(name, mode, dir_fd=folder)
+    descriptor = os.open(name, os.O_RDONLY | _FOLDER, dir_fd=folder)
+    try:
+        hand_over(descriptor, folder)
+    finally:
+        os.close(descriptor)
+
+
 def _write(
     store: Store, item: Item, folder: int, name: str, replaced: os.stat_result | None
 ) -> None:
     descriptor = os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
     try:
         store.write_to(item, descriptor)
+        with contextlib.suppress(OSError):  # only root can give a file away
+            os.fchown(descriptor, *_owner(item, folder, replaced))
         mode = item.mode
-        if replaced and stat.S_ISREG(replaced.st_mode):
-            with contextlib.suppress(OSError):  # only root can give a file away
-                os.fchown(descriptor, replaced.st_uid, replaced.st_gid)
-        elif os.fstat(folder).st_uid != os.geteuid():
-            # Owners are not saved, and somebody else's program must not come to run as us.
+        if not (replaced and stat.S_ISREG(replaced.st_mode)) and not _is_only_ours(folder):
+            # Owners are not saved, and one person's program must not come to run as another.
             mode &= ~(stat.S_ISUID | stat.S_ISGID)
         os.fchmod(descriptor, mode)
         if replaced:  # so that a power cut cannot leave an empty file where there was a whole one
@@ -138,7 +174,7 @@ def _enter(folder: int, name: str, makes: bool) -> int:
         if not makes:
             raise
     with _writable(folder):
-        os.mkdir(name, dir_fd=folder)
+        _make(folder, name, 0o777)
     return os.open(name, _PASS_THROUGH | _FOLDER, dir_fd=folder)
 
 

@@ -29,8 +29,8 @@ _next_look: dict[tuple[str, str, str], float] = {}
 
 
 def save_if_due(decision: "Decision") -> None:
-    settings, paths, session = decision.settings, decision.paths, decision.session
-    if not (settings and paths and session and settings.backups.enabled):
+    settings, paths, session = decision.settings, decision.paths, decision.session or ""
+    if not (settings and paths and settings.backups.enabled):
         return
     key = (paths.project, paths.cwd, session)
     if time.monotonic() < _next_look.get(key, 0):

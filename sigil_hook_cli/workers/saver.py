@@ -30,7 +30,7 @@ def main() -> None:
         try:
             at_risk = Effect(Kind.RISK, folder, loss=GitLoss(FILES))
             plan = plan_for([at_risk], Resolver(folder, home, project), deadline, state_dir)
-            label = Label(Cause.BACKGROUND, began, project, session)
+            label = Label(Cause.BACKGROUND, began, project, session or None)
             store_in(state_dir).save(label, plan, BackupSettings(*settings), deadline)
         finally:
             close_all()

@@ -62,3 +62,10 @@ def test_when_a_save_is_due(user, monkeypatch):
     assert starts_one("a", -86400)  # as after the clock was set back
     user.configure('authority = "local"\n[backups]\nenabled = false\n')
     assert not starts_one("d", 100)
+
+
+def test_a_worker_saves_for_calls_without_a_session(user):
+    with user.start("attach", bufsize=0) as server:
+        server.stdin.write(jsonrpc.encode(tool_call(user.bash("ls"))))
+        [names] = wait_for(lambda: names_saved(user))
+    assert "notes.md" in names

@@ -276,3 +276,32 @@ def test_a_pipe_in_the_way_does_not_hang_it(user):
     assert "a special file" in undo(user, "last", "--diff")
     undo(user, "last", "--yes")
     assert [(user.project / name).read_text() for name in ("a", "d/b")] == ["a", "b"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_root_gives_what_was_missing_to_the_folders_owner(user):
+    put(user.project, {"theirs/a": "a", "theirs/d/e/b": "b", "theirs/gone/too/c": "c"})
+    theirs, store = user.project / "theirs", user.ledger.with_name("backups")
+    (theirs / "link").symlink_to("../outside")
+    put(user.project, {"outside": "root's"})
+    call(user, "rm -r theirs/a theirs/d theirs/link theirs/gone/too/c")
+    shutil.rmtree(theirs / "gone")
+    for folder in (theirs, store):
+        os.chown(folder, 1234, 5678)
+    undo(user, "last", "--to", "theirs/copy", "--yes")
+    undo(user, "last", "--yes")
+    made = [*(theirs / name for name in tree(theirs)), store / "undo.lock"]
+    assert {theirs / "gone/too/c", theirs / "copy/theirs/d/e/b", theirs / "link"} <= set(made)
+    assert {(path.lstat().st_uid, path.lstat().st_gid) for path in made} == {(1234, 5678)}
+    assert (user.project / "outside").stat().st_uid == 0
+
+
+def test_no_set_id_program_comes_back_in_a_folder_that_is_open_to_all(user):
+    put(user.project, {"shared/program": "anybody's", "own/program": "ours"})
+    (user.project / "shared").chmod(0o1777)
+    programs = [user.project / name / "program" for name in ("shared", "own")]
+    for program in programs:
+        program.chmod(0o4755)
+    call(user, "rm shared/program own/program")
+    undo(user, "last", "--yes")
+    assert [program.stat().st_mode & 0o7777 for program in programs] == [0o755, 0o4755]

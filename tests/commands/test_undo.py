@@ -250,3 +250,45 @@ def test_forget_takes_entries_last_and_paths(user):
 )
 def test_unclear_arguments_are_refused(user, arguments):
     assert "Usage" in undo(user, *arguments, status=2)
+
+
+@pytest.mark.parametrize("words", [["link"], ["1", "link"], ["last", "link"], ["folder-link/"]])
+def test_a_link_that_has_not_changed_stands_for_its_target(user, words):
+    put(user.project, {"real/notes.md": "work"})
+    (user.project / "link").symlink_to("real/notes.md")
+    (user.project / "folder-link").symlink_to("real")
+    save(user, "link", "folder-link")
+    call(user, "echo lost > link")
+    undo(user, *words, "--yes")
+    assert read(user, "real/notes.md") == "work"
+    assert (user.project / "link").is_symlink()
+
+
+def test_a_file_that_became_a_link_comes_back_and_leaves_the_target(user):
+    put(user.project, {"a": "a", "b": "b"})
+    call(user, "echo new > b; ln -sf b a")
+    save(user, "a")
+    undo(user, "a", "--yes")
+    assert (read(user, "a"), read(user, "b")) == ("a", "new")
+
+
+def test_the_mark_follows_a_chain_of_undos(user):
+    put(user.project, {"a": "old"})
+    call(user, "echo new > a")
+    words = ["last"]
+    for content in ("old", "new", "old", "new"):
+        words = suggested(undo(user, *words, "--yes"), "To undo this undo")
+        assert read(user, "a") == content
+        assert json.loads(undo(user, "--json"))[-1]["undone"] == (content == "old")
+
+
+def test_missing_does_not_say_that_a_changed_file_is_safe(user):
+    put(user.project, {"edited": "old", "lost.md": "work"})
+    save(user, "lost.md")
+    call(user, "echo new > edited")
+    (user.project / "lost.md").unlink()
+    assert "--missing leaves that alone" in undo(user, "last", "--missing", "--diff")
+    output = undo(user, "last", "--missing", "--yes")
+    assert "--missing leaves that alone" in output
+    undo(user, *suggested(output, "To get that back"), "--yes")
+    assert (read(user, "edited"), read(user, "lost.md")) == ("new", "work")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import click
 
+from sigil_hook_cli.backups import placing
 from sigil_hook_cli.backups.choice import Choice
 from sigil_hook_cli.backups.comparison import Difference, Step
 from sigil_hook_cli.backups.git_items import NotRestored
@@ -42,7 +43,7 @@ def restore(
             _confirm("Put this back?")
         saved = _carry_out(catalogue, chosen, restoration)
     elif not restoration.failures:
-        report.say("Nothing to put back: the disk already has what was saved.")
+        report.say(f"Nothing to put back: {chosen.why_nothing}.")
         if not asks and any(step.difference == Difference.TIME for step in chosen.steps):
             restoration.put_back(lambda _: None)  # as after a run that was cut short at its end
     report.echo_outcome(catalogue, restoration.restored, restoration.failures)
@@ -116,14 +117,14 @@ def _label(catalogue: Catalogue, chosen: Choice) -> Label:
 
 def _mark_undone(catalogue: Catalogue, backup: Backup) -> None:
     try:
+        is_undone = True
         catalogue.store.mark_undone(backup.id)
-        if backup.label.cause == Cause.UNDO:  # so what that had undone stands again
-            for earlier in catalogue.backups:
-                if (
-                    earlier.id < backup.id
-                    and backup.label.call == f"undo {catalogue.name(earlier)}"
-                ):
-                    catalogue.store.mark_undone(earlier.id, False)
+        # What an undo had undone stands again, and so on in turn down to the call.
+        for earlier in catalogue.backups:
+            is_undo = backup.label.cause == Cause.UNDO and earlier.id < backup.id
+            if is_undo and backup.label.call == f"undo {catalogue.name(earlier)}":
+                backup, is_undone = earlier, not is_undone
+                catalogue.store.mark_undone(backup.id, is_undone)
     except Denial as denial:  # the work is back, which is what counts
         report.note(f"It could not be marked as undone. {denial.message}")
 
@@ -133,6 +134,7 @@ def _alone(folder: str) -> Iterator[None]:
     """Wait for any other undo, which would write under the same draft names."""
     descriptor = os.open(f"{folder}/undo.lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
+        placing.hand_over(descriptor, folder)  # or one undo as root would lock the owner out
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:

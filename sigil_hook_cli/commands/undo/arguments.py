@@ -82,21 +82,27 @@ def command(
         actions.forget(catalogue, _to_forget(catalogue, entries, paths), asks=not yes)
         return
     entry = entries[0] if entries else None
+    paths = list(dict.fromkeys(map(catalogue.behind_link, paths)))
     chosen = _choose(catalogue, entry, paths, is_copy=to is not None)
+    is_last_call = entry == "last" and chosen.whole is not None
     if missing:
-        chosen = Choice(choice.only_missing(chosen.steps))
+        chosen = choice.only_missing(chosen)
     if to is not None:
+        why_nothing = chosen.why_nothing
         if any(step.is_gits() and step.matters() for step in chosen.steps):
+            why_nothing = "there is no file to copy"
             report.note("--to takes only files. Stashes and branches go back without it.")
         folder = os.path.realpath(catalogue.absolute(to))
-        chosen = Choice(choice.elsewhere(catalogue.disk, chosen.steps, folder))
+        chosen = Choice(
+            choice.elsewhere(catalogue.disk, chosen.steps, folder), why_nothing=why_nothing
+        )
     if as_json:
         listing.echo_items(catalogue, chosen.steps)
     elif diff:
-        diffs.echo_diffs(catalogue, chosen.steps)
+        diffs.echo_diffs(catalogue, chosen)
     else:
         notes = report.older_versions(catalogue, chosen, paths) if entry is None else []
-        if entry == "last" and chosen.whole:
+        if is_last_call:
             notes = report.unaccounted(catalogue)
         actions.restore(catalogue, chosen, notes, asks=not yes, is_copy=to is not None)
 

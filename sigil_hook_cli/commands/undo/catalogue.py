@@ -67,6 +67,13 @@ class Catalogue:
         forms = [normalize(f"{os.path.realpath(above)}/{name}"), os.path.realpath(path)]
         return next((form for form in [*forms, normalize(path)] if self.holding(form)), forms[0])
 
+    def behind_link(self, path: str) -> str:
+        """Return a link's target if the link is as it was saved: then the loss lies behind it."""
+        target = os.path.realpath(path)
+        if not os.path.islink(path) or not self.holding(target):
+            return path
+        return path if choice.newest_version(self.disk, self.holding(path), path) else target
+
     def short(self, path: str) -> str:
         """Return a path as one would type it here."""
         if is_within(path, self.folder) and self.folder != "/":

@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import click
 
@@ -22,10 +22,10 @@ _CONTEXT = 3
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def echo_diffs(catalogue: Catalogue, steps: Sequence[Step]) -> None:
-    changes = sorted(filter(Step.matters, steps), key=lambda step: (-step.backup.id, step.place))
+def echo_diffs(catalogue: Catalogue, chosen: choice.Choice) -> None:
+    changes = sorted(filter(Step.matters, chosen.steps), key=lambda x: (-x.backup.id, x.place))
     if not changes:
-        report.say("No difference: the disk already has what was saved.")
+        report.say(f"No difference: {chosen.why_nothing}.")
     later = choice.changed_later(catalogue.disk, catalogue.backups, changes)
     colour = False if os.environ.get("NO_COLOR") else None  # None leaves it to the terminal
     backup, has_failed = None, False

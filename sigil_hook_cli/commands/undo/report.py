@@ -100,7 +100,7 @@ def older_versions(catalogue: Catalogue, chosen: Choice, paths: Sequence[str]) -
     older = [each for each in catalogue.holding(paths[0]) if each.id < chosen.steps[0].backup.id]
     if not older:
         return []
-    names = ", ".join(map(catalogue.name, older[:_FEW])) + (", ..." if older[_FEW:] else "")
+    names = ", ".join(map(catalogue.name, older[:_FEW])) + (" and more" if older[_FEW:] else "")
     example = catalogue.command(catalogue.name(older[0]), catalogue.as_argument(paths[0]), "--diff")
     return [f"It is also in {names}. To look at one: {example}"]
 
@@ -130,8 +130,6 @@ def _remarks(catalogue: Catalogue, step: Step, later: Sequence[Backup]) -> str:
         kinds = {stat.S_IFDIR: "folder, with all in it,", stat.S_IFLNK: "link"}
         kind = kinds.get(stat.S_IFMT(step.found.st_mode), "file")
         remarks.append(f"removes the {kind} that is there now")
-    if step.is_gits() and (remark := git_items.remark(step.item, catalogue.disk.home)):
-        remarks.append(remark)
     if later:
         names = ", ".join(map(catalogue.name, later[:_FEW])) + (", ..." if later[_FEW:] else "")
         remarks.append(f"changed later too, by {'entries' if later[1:] else 'entry'} {names}")
