@@ -15,7 +15,7 @@ from typing import Any
 from sigil_hook_cli.backups import store_bytes, store_files
 from sigil_hook_cli.backups.model import Backup, Cause, Item, ItemKind, Label, Plan
 from sigil_hook_cli.backups.store_bytes import Digest, Unreadable
-from sigil_hook_cli.backups.store_index import Index, decoded
+from sigil_hook_cli.backups.store_index import HAS_DIGEST, Index, decoded
 from sigil_hook_cli.backups.store_removal import Remover, folder_lock
 from sigil_hook_cli.backups.store_saving import IS_WHOLE, Saver, found_in
 from sigil_hook_cli.core import database_faults as faults
@@ -24,6 +24,7 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.settings.load import BackupSettings
 
 _LEAST_TIDY_SECONDS = 0.02
+_CONTENT = f"SELECT file, data FROM contents WHERE {HAS_DIGEST}"
 
 
 class Damaged(Exception):
@@ -175,7 +176,7 @@ class Store:
             return
         held = None
         for _ in range(2):  # a save may just have put a fresh copy in its place
-            rows = self._index.rows("SELECT file, data FROM contents WHERE digest = ?", item.digest)
+            rows = self._index.rows(_CONTENT, item.digest)
             name, data = rows[0] if rows else (None, None)
             if isinstance(data, bytes) and hashlib.sha256(data).hexdigest() == item.digest:
                 yield data

@@ -25,7 +25,7 @@ def read(connection: sqlite3.Connection) -> float:
     if noted := connection.execute("SELECT now, boot, uptime, wall FROM clock").fetchone():
         then, boot, uptime_then, wall_then = noted
         if boot == _boot() and uptime >= uptime_then:
-            now = then + uptime - uptime_then
+            now = float(then + uptime - uptime_then)
             if now - then < _NOTE_EVERY_SECONDS:
                 return now
         else:

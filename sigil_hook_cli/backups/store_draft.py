@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sigil_hook_cli.backups import store_clock, store_files
 from sigil_hook_cli.backups.model import Cause, Item, ItemKind, Label
 from sigil_hook_cli.backups.store_files import Held
-from sigil_hook_cli.backups.store_index import Index, encoded
+from sigil_hook_cli.backups.store_index import ADD_ROOM, HAS_DIGEST, Index, encoded
 from sigil_hook_cli.backups.store_removal import Remover, give_way
 from sigil_hook_cli.core import reserve
 from sigil_hook_cli.core.verdicts import Denial
@@ -28,11 +28,10 @@ _MAX_SYNC_SECONDS = 1.0
 _CLEAN_UP_SECONDS = 0.2
 
 _ADD_ITEM = """INSERT INTO items (backup, kind, path, mode, mtime_ns, size, content, text, stamp)
-    VALUES (?, ?, ?, ?, ?, ?, (SELECT id FROM contents WHERE digest = ?), ?, ?)"""
-# What was just read replaces a stored copy that differs, so no new backup rests on a damaged one.
-_ADD_CONTENT = """INSERT INTO contents (digest, size, room, file, data) VALUES (?, ?, ?, ?, ?)
-    ON CONFLICT (digest) DO UPDATE SET file = excluded.file, data = excluded.data
-    WHERE file IS NOT excluded.file OR data IS NOT excluded.data"""
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+_ADD_CONTENT = """INSERT INTO contents (tail, digest, size, room, file, data)
+    VALUES (substr(?1, -8), ?1, ?2, ?3, ?4, ?5)"""
+_FIND_CONTENT = f"SELECT id, file, data IS ?2 FROM contents WHERE {HAS_DIGEST}"
 
 
 class Overtaken(Exception):
@@ -123,8 +122,11 @@ class Draft:
                 backup = self._add_row(connection, is_last)
             else:
                 self._update_row(connection, is_last)
-            displaced = self._add_contents(connection)
-            rows = [_item_row(backup, found) for found in self._batch]
+            displaced: list[str] = []
+            rows = [
+                _item_row(backup, found, _content_id(connection, found, displaced))
+                for found in self._batch
+            ]
             connection.executemany(_ADD_ITEM, rows)
         self._id, self._batch, self._batch_bytes = backup, [], 0
         self._release()
@@ -154,26 +156,6 @@ class Draft:
         if not connection.execute(query, values).rowcount:
             raise Overtaken
 
-    def _add_contents(self, connection: sqlite3.Connection) -> list[str]:
-        """Add the batch's contents. Return the files that may have become second copies."""
-        small = []
-        displaced: list[str] = []
-        for item, content, _ in self._batch:
-            if isinstance(content, bytes):
-                small.append((item.digest, item.size, item.size, None, content))
-            elif item.digest:
-                query = "SELECT file FROM contents WHERE digest = ?"
-                stored = connection.execute(query, (item.digest,)).fetchone()
-                if content is None and not stored:
-                    raise Overtaken
-                if content and stored != (content.name,):
-                    room = os.fstat(content.descriptor).st_blocks * 512
-                    row = (item.digest, item.size, room, content.name, None)
-                    connection.execute(_ADD_CONTENT, row)
-                    displaced += filter(None, stored or ())
-        connection.executemany(_ADD_CONTENT, small)
-        return displaced
-
     def _sync_files(self) -> None:
         """Get the batch's files to the disk before the index names them, while time allows."""
         if not self._held:
@@ -193,7 +175,30 @@ class Draft:
             os.close(self._held.pop().descriptor)
 
 
-def _item_row(backup: int, found: Found) -> tuple[object, ...]:
-    kind, path, mode, mtime_ns, size, digest, text = found.item
+def _content_id(connection: sqlite3.Connection, found: Found, displaced: list[str]) -> int | None:
+    """Find or add an item's content. A file that this makes a second copy goes to `displaced`."""
+    item, content, _ = found
+    if not item.digest:
+        return None
+    file, data = (content.name, None) if isinstance(content, Held) else (None, content)
+    if stored := connection.execute(_FIND_CONTENT, (item.digest, data)).fetchone():
+        number, stored_file, has_same_data = stored
+        # What was just read replaces a copy that differs, so no new backup rests on a damaged one.
+        if content is not None and not (has_same_data and stored_file == file):
+            query = "UPDATE contents SET file = ?, data = ? WHERE id = ?"
+            connection.execute(query, (file, data, number))
+            displaced += [stored_file] if stored_file else []
+        return int(number)
+    if content is None:
+        raise Overtaken
+    room = item.size
+    if isinstance(content, Held):
+        room = os.fstat(content.descriptor).st_blocks * 512
+        connection.execute(ADD_ROOM, (room,))
+    return connection.execute(_ADD_CONTENT, (item.digest, item.size, room, file, data)).lastrowid
+
+
+def _item_row(backup: int, found: Found, content: int | None) -> tuple[object, ...]:
+    kind, path, mode, mtime_ns, size, _, text = found.item
     where, target = os.fsencode(path), os.fsencode(text)
-    return backup, kind.value, where, mode, mtime_ns, size, digest, target, found.stamp
+    return backup, kind.value, where, mode, mtime_ns, size, content, target, found.stamp

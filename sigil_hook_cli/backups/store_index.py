@@ -15,6 +15,8 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 
 VERSION = 1
+HAS_DIGEST = "tail = substr(?1, -8) AND digest = ?1"
+ADD_ROOM = "UPDATE totals SET room_of_files = room_of_files + ?"
 SWITCH_OFF = "set enabled = false under [backups]"
 # The reserve has room for a deletion, and for the index to take in its whole journal.
 _LEAST_RESERVE_BYTES, _MAX_RESERVE_BYTES, _RESERVE_STEP_BYTES = 2**19, 5 * 2**20, 2**17
@@ -61,22 +63,19 @@ CREATE INDEX by_path ON items (path, backup);
 CREATE INDEX by_content ON items (content);
 CREATE TABLE contents (
     id INTEGER PRIMARY KEY,
-    digest TEXT NOT NULL UNIQUE,
+    tail TEXT NOT NULL,  -- the end of the digest
+    digest TEXT NOT NULL,
     size INTEGER NOT NULL,
     room INTEGER NOT NULL,  -- the bytes that it takes on the disk
     file TEXT,  -- either its name in contents/,
     data BLOB  -- or the content itself
 );
+-- A few digits find a content, and keep small an index in which each new one lands anywhere.
+CREATE INDEX by_digest ON contents (tail);
 CREATE INDEX by_file ON contents (file) WHERE file IS NOT NULL;
 CREATE INDEX by_size ON contents (size) WHERE file IS NOT NULL;
 CREATE TABLE totals (room_of_files INTEGER NOT NULL);
 INSERT INTO totals VALUES (0);
-CREATE TRIGGER file_added AFTER INSERT ON contents WHEN new.file IS NOT NULL BEGIN
-    UPDATE totals SET room_of_files = room_of_files + new.room;
-END;
-CREATE TRIGGER file_removed AFTER DELETE ON contents WHEN old.file IS NOT NULL BEGIN
-    UPDATE totals SET room_of_files = room_of_files - old.room;
-END;
 CREATE TABLE clock (id INTEGER PRIMARY KEY, now REAL, boot TEXT, uptime REAL, wall REAL);
 PRAGMA user_version = {VERSION};
 COMMIT;

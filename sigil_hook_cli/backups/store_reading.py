@@ -22,7 +22,7 @@ from sigil_hook_cli.backups.model import (
 from sigil_hook_cli.backups.store_bytes import Digest, Unreadable
 from sigil_hook_cli.backups.store_draft import Draft, Found
 from sigil_hook_cli.backups.store_files import Held
-from sigil_hook_cli.backups.store_index import SWITCH_OFF, Index
+from sigil_hook_cli.backups.store_index import HAS_DIGEST, SWITCH_OFF, Index
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.locations import BACKUP_FOLDER, LEDGER_FILE
 from sigil_hook_cli.core.verdicts import Denial
@@ -170,7 +170,7 @@ class Reading:
         return _item(ItemKind.FILE, path, status, digest.size, text), held
 
     def _intact_copy(self, item: Item) -> Held | None:
-        query = "SELECT file FROM contents WHERE digest = ? AND file NOT NULL"
+        query = f"SELECT file FROM contents WHERE {HAS_DIGEST} AND file NOT NULL"
         for (name,) in self._index.rows(query, item.digest):
             if held := store_files.hold(self._index, name):
                 is_intact = False

@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 
 from sigil_hook_cli.backups import store_files
-from sigil_hook_cli.backups.store_index import Full, Index
+from sigil_hook_cli.backups.store_index import ADD_ROOM, Full, Index
 from sigil_hook_cli.settings.load import BackupSettings
 
 _SAFE_SECONDS = 3600  # nothing this young is evicted
@@ -192,13 +192,14 @@ def _delete_some(connection: sqlite3.Connection, backup: int, limit: int) -> tup
             return False, files
         connection.execute("DELETE FROM items WHERE id = ?", (item,))
         query = (
-            "SELECT file, size FROM contents"
+            "SELECT file, room FROM contents"
             " WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM items WHERE content = ?1)"
         )
-        for file, size in connection.execute(query, (content,)).fetchall():
+        for file, room in connection.execute(query, (content,)).fetchall():
             connection.execute("DELETE FROM contents WHERE id = ?", (content,))
             if file:
                 files.append(file)
+                connection.execute(ADD_ROOM, (-room,))
             else:
-                deleted_bytes += size
+                deleted_bytes += room
     return len(items) < limit, files
