@@ -68,6 +68,13 @@ class Remover:
                 self._shrink(now, before - wanted, None, spares_calls=spares_calls)
         return self._index.room() < before
 
+    def most_to_gain(self, now: float) -> int:
+        """Return no less than the bytes that evicting all that may go would free."""
+        query = """SELECT total(size + (files + 1) * 4096.0) FROM backups
+            WHERE kept < ? OR claim NOT NULL"""
+        [(size,)] = self._index.rows(query, now - _SAFE_SECONDS)
+        return min(int(size), self._index.room())
+
     def erase_journal(self) -> bool:
         """Empty the journal, which still has what was deleted. Tell whether nobody hindered it."""
         try:

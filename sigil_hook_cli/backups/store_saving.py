@@ -95,15 +95,15 @@ class Saver:
             with contextlib.suppress(OSError, ValueError):
                 needed += room_of(os.lstat(wanted.path))
         with self._index.explained():
-            free = reserve.free_bytes(self._index.folder)
-            self._index.release_reserve()
             try:
                 remover = Remover(self._index, self._deadline, is_cramped=True)
                 remover.erase_journal()
-                if needed > reserve.free_bytes(self._index.folder) + self._index.room():
-                    return False  # the backups would be lost for nothing
+                free = reserve.free_bytes(self._index.folder)
+                self._index.release_reserve()
                 with self._index.writing(self._deadline) as connection:
                     now = store_clock.read(connection)
+                if needed > free + remover.most_to_gain(now):
+                    return False  # the backups would be lost for nothing
                 wanted_bytes = max(needed - free, 0) + _ROOM_TO_WORK_BYTES
                 return remover.make_room(now, wanted_bytes, spares_calls=self._is_background)
             finally:
