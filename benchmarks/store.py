@@ -1,4 +1,4 @@
-"""Times the backup store alone, in a process that stays: python benchmarks/store.py"""
+"""Times the backup store alone, in a process that stays: python -m benchmarks.store"""
 
 import os
 import resource

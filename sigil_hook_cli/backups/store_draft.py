@@ -21,17 +21,17 @@ from sigil_hook_cli.core.verdicts import Denial
 
 _BATCH_ITEMS, _BATCH_BYTES = 4000, 16 * 2**20
 _BACKGROUND_BATCH_ITEMS, _BACKGROUND_BATCH_BYTES = 100, 2**18
-_BATCH_FILES = 32  # each takes a descriptor, of which macOS gives 256
+_BATCH_FILES = 64  # each takes a descriptor, of which macOS gives 256
 _ROW_BYTES = 1000  # with its indexes, at a generous guess
 _SHARE_OF_FREE_ROOM = 8
-_MAX_SYNC_SECONDS = 1.0
+_MAX_SYNC_SECONDS = 0.5
 _CLEAN_UP_SECONDS = 0.2
 
 _ADD_ITEM = """INSERT INTO items (backup, kind, path, mode, mtime_ns, size, content, text, stamp)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _ADD_CONTENT = """INSERT INTO contents (tail, digest, size, room, file, data)
     VALUES (substr(?1, -8), ?1, ?2, ?3, ?4, ?5)"""
-_FIND_CONTENT = f"SELECT id, file, data IS ?2 FROM contents WHERE {HAS_DIGEST}"
+_FIND_CONTENT = f"SELECT id, file, data IS ?2, room FROM contents WHERE {HAS_DIGEST}"
 
 
 class Overtaken(Exception):
@@ -181,21 +181,26 @@ def _content_id(connection: sqlite3.Connection, found: Found, displaced: list[st
     if not item.digest:
         return None
     file, data = (content.name, None) if isinstance(content, Held) else (None, content)
-    if stored := connection.execute(_FIND_CONTENT, (item.digest, data)).fetchone():
-        number, stored_file, has_same_data = stored
-        # What was just read replaces a copy that differs, so no new backup rests on a damaged one.
-        if content is not None and not (has_same_data and stored_file == file):
-            query = "UPDATE contents SET file = ?, data = ? WHERE id = ?"
-            connection.execute(query, (file, data, number))
-            displaced += [stored_file] if stored_file else []
-        return int(number)
+    stored = connection.execute(_FIND_CONTENT, (item.digest, data)).fetchone()
+    if stored and (content is None or stored[1:3] == (file, True)):
+        return int(stored[0])
     if content is None:
         raise Overtaken
     room = item.size
     if isinstance(content, Held):
         room = os.fstat(content.descriptor).st_blocks * 512
         connection.execute(ADD_ROOM, (room,))
-    return connection.execute(_ADD_CONTENT, (item.digest, item.size, room, file, data)).lastrowid
+    if not stored:
+        row = (item.digest, item.size, room, file, data)
+        return connection.execute(_ADD_CONTENT, row).lastrowid
+    # What was just read replaces a copy that differs, so no new backup rests on a damaged one.
+    number, stored_file, _, stored_room = stored
+    query = "UPDATE contents SET room = ?, file = ?, data = ? WHERE id = ?"
+    connection.execute(query, (room, file, data, number))
+    if stored_file:
+        displaced.append(stored_file)
+        connection.execute(ADD_ROOM, (-stored_room,))
+    return int(number)
 
 
 def _item_row(backup: int, found: Found, content: int | None) -> tuple[object, ...]:

@@ -28,6 +28,8 @@ from sigil_hook_cli.core.locations import BACKUP_FOLDER, LEDGER_FILE
 from sigil_hook_cli.core.verdicts import Denial
 
 MAX_INLINE_BYTES = 2**18  # a larger content gets a file of its own
+# The index writes all twice, so past this much in one save, all but the smallest get files too.
+_INLINE_BYTES_IN_A_SAVE, _ALWAYS_INLINE_BYTES = 32 * 2**20, 8192
 _RACY_NS = 2_100_000_000  # FAT's clock ticks every two seconds
 _MAX_NS = 2**63 - 1  # SQLite's largest number: the year 2262
 _NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -41,6 +43,7 @@ class Reading:
         """`earlier` is given for a background save only: what the last one found, by path."""
         self._index, self._draft, self._deadline, self._earlier = index, draft, deadline, earlier
         self._bytes_left, self._files_left = MAX_BYTES, MAX_FILES
+        self._inline_left = _INLINE_BYTES_IN_A_SAVE
         self.unchanged: list[Found] = []  # as in `earlier`, and not yet given to the draft
 
     def read(self, plan: Plan) -> None:
@@ -63,18 +66,27 @@ class Reading:
     def _add_ready(self, ready: Ready) -> None:
         data = ready.content
         item = ready.item._replace(size=len(data), digest=_sha256(data))
-        if len(data) <= MAX_INLINE_BYTES:
-            self._draft.add(Found(item, data))
-            return
+        self._draft.add(Found(item, self._placed(item, data)))
+
+    def _placed(self, item: Item, data: bytes) -> bytes | Held:
+        """Return a content as it is, for the index, or else a file that holds it."""
+        is_small = len(data) <= MAX_INLINE_BYTES
+        if is_small and (len(data) <= _ALWAYS_INLINE_BYTES or self._inline_left > 0):
+            self._inline_left -= len(data)
+            return data
         self._draft.claim()
-        if not (held := self._intact_copy(item)):
-            held = store_files.create(self._index)
-            try:
-                store_bytes.write(held.descriptor, data)
-            except BaseException:
-                os.close(held.descriptor)
-                raise
-        self._draft.add(Found(item, held))
+        if stored := self._index.rows(f"SELECT file FROM contents WHERE {HAS_DIGEST}", item.digest):
+            if is_small and stored == [(None,)]:
+                return data
+            if held := self._intact_copy(item):
+                return held
+        held = store_files.create(self._index)
+        try:
+            store_bytes.write(held.descriptor, data)
+        except BaseException:
+            os.close(held.descriptor)
+            raise
+        return held
 
     def _add(self, path: str) -> None:
         self._check(0)
@@ -139,6 +151,7 @@ class Reading:
             except OSError as error:
                 raise Unreadable(error.strerror) from error
             item = _item(ItemKind.FILE, path, status, len(content), _sha256(content))
+            content = self._placed(item, content)
         else:
             item, content = self._store_large(path, descriptor, status)
         self._bytes_left -= room

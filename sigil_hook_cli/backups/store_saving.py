@@ -21,6 +21,7 @@ class Saver:
     def __init__(self, index: Index, label: Label, deadline: float) -> None:
         self._index, self._label, self._deadline = index, label, deadline
         self._is_background = label.cause == Cause.BACKGROUND
+        self._has_retried = False
         self.now: float | None = None  # on the store's clock; None if nothing was written
 
     def save(self, plan: Plan) -> int | None:
@@ -99,6 +100,9 @@ class Saver:
                 remover = Remover(self._index, self._deadline, is_cramped=True)
                 remover.erase_journal()
                 free = reserve.free_bytes(self._index.folder)
+                if free > needed + _ROOM_TO_WORK_BYTES and not self._has_retried:
+                    self._has_retried = True  # the journal may have been all that was in the way
+                    return True
                 self._index.release_reserve()
                 with self._index.writing(self._deadline) as connection:
                     now = store_clock.read(connection)

@@ -267,3 +267,14 @@ def test_a_store_of_format_1_opens(store, new):
     assert contents(store, 1) == expected
     assert save(store, new(), days=1e6) == 2
     assert contents(store, 1) == expected
+
+
+def test_a_content_may_move_between_the_index_and_a_file(store, new):
+    paths = [new(250_000, str(number)) for number in range(140)]
+    first = save(store, *paths)
+    assert len(large_files(store)) == 5
+    second = save(store, *paths[::-1])
+    assert contents(store, first) == {path.name: path.read_bytes() for path in paths}
+    store.forget(first)
+    store.forget(second)
+    assert (large_files(store), sql(store, "SELECT * FROM totals")) == ([], [(0,)])

@@ -73,7 +73,7 @@ def on_a_small_disk(user, script, *arguments):
     if subprocess.run(["sh", "-c", "unshare -rm true"], capture_output=True).returncode:
         pytest.skip("mount namespaces are not available here")
     (user.project / "state").mkdir()
-    script = f"mount -t tmpfs -o size=12m none state\n{script}"
+    script = f"mount -t tmpfs -o size=16m none state\n{script}"
     command = ["unshare", "-rm", "sh", "-c", script, *arguments]
     return user.run(hook=command, env={"PYTHONPATH": str(ROOT)})
 
@@ -110,7 +110,7 @@ secret = pathlib.Path("0").read_bytes()[-40:]
 old = [save(store, *files(each), hours=9) for _ in range(5)]
 fill()
 try:
-    save(store, *files(each * 14))
+    save(store, *files(each * 19))
 except Denial:
     print("hopeless", ids(store) == [*old[::-1], recent])
 fill()
