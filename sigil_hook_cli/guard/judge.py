@@ -15,7 +15,7 @@ from sigil_hook_cli.guard.model.effects import Effect, Reading
 from sigil_hook_cli.guard.model.text import shown
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.guard.reading import read_part
-from sigil_hook_cli.guard.rules.families import violations_in
+from sigil_hook_cli.guard.rules.families import is_permitted, violations_in
 from sigil_hook_cli.guard.rules.rule import Violation
 from sigil_hook_cli.guard.rules.site import Site
 from sigil_hook_cli.warrant.model import Warrant
@@ -77,6 +77,16 @@ def read(call: Call, paths: Resolver) -> Reading:
     return Reading(effects, problems)
 
 
+def still_guarded(
+    effects: list[Effect], paths: Resolver, policy: GuardPolicy | None
+) -> list[Effect]:
+    """Return the effects for which the settings have not lifted the guard."""
+    if policy is None:
+        return []
+    site = Site(paths, policy, None)
+    return [each for each in effects if not is_permitted(each, site.forms(each)[-1], site)]
+
+
 def _budget_for(call: Call) -> Budget:
     return Budget(sum(len(part.intent.get("command", "")) for part in call.parts))
 
@@ -104,7 +114,8 @@ def _denial(violations: list[Violation], problems: list[str]) -> Denial | None:
         if deeds != said:  # one effect may break several rules
             sentences.append(f"{'It also' if sentences else 'This call'} {deeds}.")
         said = deeds
-        sentences.append(f"{group[0].rule.reason}.")
+        reasons = dict.fromkeys(each.rule.reason for each in group[:_NAMED_TO_THE_AGENT])
+        sentences += [reason if reason.endswith("...") else f"{reason}." for reason in reasons]
     lines = [line for group in by_rule.values() for line in _for_the_operator(group)]
     if problems:
         sentences.append(f"The guard cannot follow this command: {problems[0]}.")

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.model import patterns
 from sigil_hook_cli.guard.model.budget import Budget
+from sigil_hook_cli.guard.model.steps import Steps
 from sigil_hook_cli.guard.model.text import DOWNLOAD, STAR, UNKNOWN
 
 _MAX_CONTENTS = 4  # that one file may have, after branches
 _MAX_APPENDED = 16_384
+_MAX_LINKS = 4  # in a row
 
 
 class ChangedFiles:
@@ -24,12 +26,14 @@ class ChangedFiles:
         self._made: dict[str, int] = {}
         self._removed: dict[str, int] = {}
         self.changes = 0
+        self.steps = Steps()
 
     def copy(self) -> "ChangedFiles":
         files = ChangedFiles(self._budget)
         files._contents, files._links = dict(self._contents), dict(self._links)
         files._made, files._removed = dict(self._made), dict(self._removed)
         files._moves, files.changes = dict(self._moves), self.changes
+        files.steps = Steps(self.steps)
         return files
 
     def contents(self, path: str) -> tuple[str, ...]:
@@ -60,6 +64,11 @@ class ChangedFiles:
         return bool(self._links)
 
     def through_links(self, path: str) -> str:
+        for _ in range(min(len(self._links), _MAX_LINKS)):
+            path = self._through_one_link(path)
+        return path
+
+    def _through_one_link(self, path: str) -> str:
         for folder in self._upwards(path) if self._links else ():
             if folder in self._links:
                 return self._links[folder] + path[len(folder) :]

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sigil_hook_cli.facts.work import Work
 from sigil_hook_cli.guard.model.text import shown
+
+if TYPE_CHECKING:
+    from sigil_hook_cli.guard.model.steps import Discard
 
 
 class Kind(StrEnum):
@@ -27,6 +30,7 @@ class Kind(StrEnum):
     # The target is a URL, a host or a few words.
     FETCH = "fetches"
     RUN_DOWNLOAD = "runs a download with"
+    PUSH = "pushes to"
     REWRITE_REMOTE = "rewrites remote history with"
     WIPE_DISK = "overwrites a disk with"
     REVEAL_SECRET = "prints a secret with"
@@ -60,6 +64,32 @@ class GitLoss(NamedTuple):
     # What DROP_REF drops or moves: HEAD for the current branch, refs/stash for any stash, or a full
     # name such as refs/heads/topic, which may hold markers.
     ref: str | None = None
+    discard: "Discard | None" = None  # what a DISCARD is judged by
+
+
+class Reach(NamedTuple):
+    """Which files an effect really hits. Rules ignore it; a backup saves those and little else."""
+
+    source: str = ""  # what is copied onto the target, or what a deletion makes it a mirror of
+    archive: str = ""  # what is unpacked into the target
+    strips: int = 0  # how many leading folders its members lose
+    may_differ: bool = False  # an earlier part of the call may make or change that source
+    spared: tuple[str, ...] = ()  # what a mirror leaves alone, as `rsync --exclude` is given it
+    destination: str = ""  # where a move leads
+    replaces: bool = False  # a write takes the name itself: it follows no link, and fills no folder
+    is_guess: bool = False  # a RISK that is not git's, so committed files are worth saving too
+    is_shallow: bool = False  # such a RISK is to a folder itself, and to nothing in it
+    is_glance: bool = False  # such a RISK is to one file, which is most often a new one
+    is_privileged: bool = False  # the program may get into folders that we cannot
+
+
+class Push(NamedTuple):
+    """Where a push goes."""
+
+    # A name that is not known holds a marker. What is no branch has its full name: refs/tags/v1.
+    branches: tuple[str, ...]
+    defaults: tuple[str, ...] | None = None  # the remote's default branch, if that can be read
+    is_forced: bool = False  # with no lease, so that it overwrites commits that nobody here saw
 
 
 class Effect(NamedTuple):
@@ -72,6 +102,8 @@ class Effect(NamedTuple):
     elsewhere: bool = False  # on another machine or inside a container
     keeps: bool = False  # a write that destroys nothing, as appending, `touch` and `mkdir` do
     loss: GitLoss = GitLoss()  # only for the kinds in GIT_LOSSES
+    push: Push | None = None  # only for git's own PUSH and REWRITE_REMOTE
+    reach: Reach = Reach()
 
     def destroys(self) -> bool:
         """Tell whether it may remove or replace something on this machine."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigil_hook_cli.guard.model.effects import Kind
+from sigil_hook_cli.guard.model.listed import lists_in
 from sigil_hook_cli.guard.model.text import DOWNLOAD, UNKNOWN, Rough, is_exact, unmarked
 from sigil_hook_cli.guard.programs.arguments import Options, gnu
 from sigil_hook_cli.guard.programs.run import Program, Run
@@ -19,7 +20,7 @@ def input_of(run: Run, files: Sequence[str]) -> str:
 
 def made_from(text: str) -> str:
     """Return what stands for output that is computed from `text`. A download stays one."""
-    return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+    return DOWNLOAD if DOWNLOAD in text else Rough(lists_in(text)) or UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def _tee(run: Run) -> str | None:
         return None
     arguments = _TEE.read(run.args)
     for file in arguments.operands:
-        run.writes(file)
+        run.writes(file, keeps=arguments.has("-a"))
         run.process.remember(run.path(file), run.stdin or UNKNOWN, appends=arguments.has("-a"))
     return "" if run.name == "sponge" and arguments.operands else run.stdin
 

@@ -1,6 +1,8 @@
 """Programs that run a command as another user, mostly without the caller's variables."""
 
+from sigil_hook_cli.guard.model.effects import Reach
 from sigil_hook_cli.guard.programs.arguments import Arguments, Options
+from sigil_hook_cli.guard.programs.reach import reaching
 from sigil_hook_cli.guard.programs.run import Program, Run
 from sigil_hook_cli.guard.programs.wrapping import assignments, leading, one_of, passed, readings
 
@@ -25,7 +27,8 @@ def _afresh(run: Run, folder: str | None = None, kept: str = "") -> Run:
 
 
 def _sudo(run: Run) -> str | None:
-    return one_of(_start_with_sudo(run, each) for each in readings(_SUDO, run.args))
+    with reaching(run, Reach(is_privileged=True)):
+        return one_of(_start_with_sudo(run, each) for each in readings(_SUDO, run.args))
 
 
 def _start_with_sudo(run: Run, arguments: Arguments) -> str | None:

@@ -57,23 +57,25 @@ _BY_KIND = {
 
 def violations_in(effects: Iterable[Effect], site: Site, budget: Budget) -> Iterator[Violation]:
     """Yield every violation once, in the order of the call. Raises OverBudget."""
-    seen: set[tuple[Kind, str, bool, bool]] = set()
+    seen: set[tuple[object, ...]] = set()
     for effect in effects:
-        key = (effect.kind, effect.target, effect.recursive, effect.elsewhere)
+        key: tuple[object, ...] = (effect.kind, effect.target, effect.recursive, effect.elsewhere)
+        key += (effect.loss, effect.push)
         if not _BY_KIND[effect.kind] or key in seen:
             continue
         if len(seen) % _EFFECTS_BETWEEN_CLOCKS == 0:
             budget.check_time()
         seen.add(key)
         forms = site.forms(effect)
-        lifted = OPTIONAL if _is_permitted(effect, forms[-1], site) else site.policy.off
+        lifted = OPTIONAL if is_permitted(effect, forms[-1], site) else site.policy.off
         for name, family in _BY_KIND[effect.kind]:
             if name not in lifted:
                 for rule in family.broken(effect, forms, site):
                     yield Violation(rule, effect)
 
 
-def _is_permitted(effect: Effect, path: str, site: Site) -> bool:
+def is_permitted(effect: Effect, path: str, site: Site) -> bool:
+    """Tell whether the settings' `permit` covers an effect, whose real target is `path`."""
     # Case counts here: on most Linux disks, a name in another case is another place.
     if not site.policy.permit or effect.kind not in PATH_KINDS:
         return False
