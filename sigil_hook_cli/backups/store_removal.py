@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 
 from sigil_hook_cli.backups import store_files
-from sigil_hook_cli.backups.store_index import Full, Index
+from sigil_hook_cli.backups.store_index import ADD_ROOM, Full, Index
 from sigil_hook_cli.settings.load import BackupSettings
 
 _SAFE_SECONDS = 3600  # nothing this young is evicted
@@ -67,6 +67,13 @@ class Remover:
             if is_alone:
                 self._shrink(now, before - wanted, None, spares_calls=spares_calls)
         return self._index.room() < before
+
+    def most_to_gain(self, now: float) -> int:
+        """Return no less than the bytes that evicting all that may go would free."""
+        query = """SELECT total(size + (files + 1) * 4096.0) FROM backups
+            WHERE kept < ? OR claim NOT NULL"""
+        [(size,)] = self._index.rows(query, now - _SAFE_SECONDS)
+        return min(int(size), self._index.room())
 
     def erase_journal(self) -> bool:
         """Empty the journal, which still has what was deleted. Tell whether nobody hindered it."""
@@ -192,13 +199,14 @@ def _delete_some(connection: sqlite3.Connection, backup: int, limit: int) -> tup
             return False, files
         connection.execute("DELETE FROM items WHERE id = ?", (item,))
         query = (
-            "SELECT file, size FROM contents"
+            "SELECT file, room FROM contents"
             " WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM items WHERE content = ?1)"
         )
-        for file, size in connection.execute(query, (content,)).fetchall():
+        for file, room in connection.execute(query, (content,)).fetchall():
             connection.execute("DELETE FROM contents WHERE id = ?", (content,))
             if file:
                 files.append(file)
+                connection.execute(ADD_ROOM, (-room,))
             else:
-                deleted_bytes += size
+                deleted_bytes += room
     return len(items) < limit, files
