@@ -53,6 +53,7 @@ bench-all: bench $(HOSTS)/claude/.installed
 	$(BENCH) -m benchmarks.results
 	$(BENCH) -m benchmarks.ledger
 	$(BENCH) -m benchmarks.backups
+	$(BENCH) -m benchmarks.store
 
 fuzz: $(VENV)/.installed-fuzz
 	for target in json warrant shell patch jws; do \

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 
 from sigil_hook_cli.backups.model import Item, ItemKind
 from sigil_hook_cli.backups.store import Store
+from sigil_hook_cli.core.ownership import hand_over, heir
 
 _FOLDER = os.O_DIRECTORY | os.O_NOFOLLOW
 _PASS_THROUGH = getattr(os, "O_PATH", os.O_RDONLY)  # Linux's needs no right to list the folder
@@ -83,23 +84,11 @@ def set_time(item: Item, path: str, expected: os.stat_result | None) -> None:
         _set_time(item, folder, name)
 
 
-def hand_over(descriptor: int, folder: int | str) -> None:
-    """Give what root has made to the owner of the folder that it is in."""
-    with contextlib.suppress(OSError):  # as on a file system without owners
-        os.fchown(descriptor, *_heir(folder))
-
-
-def _heir(folder: int | str) -> tuple[int, int]:
-    """Return the user and group for something new in a folder; -1 leaves each as it is."""
-    status = os.stat(folder)
-    return (status.st_uid, status.st_gid) if os.geteuid() == 0 != status.st_uid else (-1, -1)
-
-
 def _owner(item: Item, folder: int, replaced: os.stat_result | None) -> tuple[int, int]:
     is_same_kind = stat.S_ISLNK if item.kind == ItemKind.LINK else stat.S_ISREG
     if replaced and is_same_kind(replaced.st_mode):
         return replaced.st_uid, replaced.st_gid
-    return _heir(folder)
+    return heir(folder)
 
 
 def _is_only_ours(folder: int) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from sigil_hook_cli.backups import store_bytes
 from sigil_hook_cli.backups.store_index import Index
+from sigil_hook_cli.core.ownership import hand_over
 
 READ_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
@@ -34,7 +35,7 @@ def create(index: Index) -> Held:
             index.make_folders()
             continue
         if held:  # else a sweep came before the lock
-            os.fchmod(held.descriptor, 0o600)  # whatever the umask
+            _make_private(index, held)
             return held
 
 
@@ -42,7 +43,7 @@ def create_from(index: Index, source: int) -> tuple[Held, bool]:
     """Return a new file, and whether it is a clone of the source. If not, it is empty."""
     name = os.urandom(12).hex()
     if store_bytes.clone_as(source, f"{index.contents}/{name}") and (held := hold(index, name)):
-        os.fchmod(held.descriptor, 0o600)
+        _make_private(index, held)
         return held, True
     held = create(index)
     return held, store_bytes.clone_into(source, held.descriptor)
@@ -101,3 +102,8 @@ def _hold(index: Index, name: str, flags: int) -> Held | None:
         raise
     os.close(descriptor)
     return None
+
+
+def _make_private(index: Index, held: Held) -> None:
+    os.fchmod(held.descriptor, 0o600)  # whatever the umask
+    hand_over(held.descriptor, index.contents)

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from sigil_hook_cli.core.reserve import free_bytes
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.ledger import causes, chain, reserve, schema
 from sigil_hook_cli.ledger.accounts import Accounts
@@ -138,7 +139,7 @@ def _in_batches(ledger: Ledger, step: Callable[[sqlite3.Connection, int], int]) 
     """Repeat a step until it does nothing, each time at a size that the disk has room for."""
     total, limit = 0, _MAX_BATCH
     while True:
-        room = reserve.free_bytes(ledger.path) // _ROOM_PER_ROW
+        room = free_bytes(ledger.path) // _ROOM_PER_ROW
         size = max(min(room, limit), 1)
         try:
             with ledger.writing() as connection:
@@ -205,7 +206,7 @@ def _rewrite_the_rest(ledger: Ledger) -> bool:
     _empty_journal(ledger, 0)
     size = os.path.getsize(ledger.path)
     try:
-        if size <= min(_MAX_VACUUM_BYTES, reserve.free_bytes(ledger.path) // 2):
+        if size <= min(_MAX_VACUUM_BYTES, free_bytes(ledger.path) // 2):
             with ledger.reading() as connection:
                 connection.execute("PRAGMA temp_store = MEMORY")  # no copy outside the state folder
                 connection.execute("VACUUM")

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 import click
 
-from sigil_hook_cli.backups import placing
 from sigil_hook_cli.backups.choice import Choice
 from sigil_hook_cli.backups.comparison import Difference, Step
 from sigil_hook_cli.backups.git_items import NotRestored
@@ -18,6 +17,7 @@ from sigil_hook_cli.backups.restoration import Restoration
 from sigil_hook_cli.commands.options import inert
 from sigil_hook_cli.commands.undo import listing, report
 from sigil_hook_cli.commands.undo.catalogue import Catalogue, counted
+from sigil_hook_cli.core.ownership import hand_over
 from sigil_hook_cli.core.verdicts import Denial
 
 # Progress is counted in bytes, and making a file takes about as long as writing this many.
@@ -134,7 +134,7 @@ def _alone(folder: str) -> Iterator[None]:
     """Wait for any other undo, which would write under the same draft names."""
     descriptor = os.open(f"{folder}/undo.lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        placing.hand_over(descriptor, folder)  # or one undo as root would lock the owner out
+        hand_over(descriptor, folder)  # or one undo as root would lock the owner out
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
