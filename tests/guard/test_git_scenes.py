@@ -80,7 +80,7 @@ def test_a_hold_says_what_is_at_stake(command, said, home_for):
         ("git stash && git rebase main && git stash pop && git push", []),
         ("git branch new; git tag v1; git switch -c b; git reset; git apply --check a", []),
         ("git reset --soft HEAD~2", ["DROP_REF HEAD"]),
-        ("git branch -D a b", ["DROP_REF refs/heads/b", "DROP_REF refs/heads/a"]),
+        ("git branch -D a b", ["DROP_REF refs/heads/a", "DROP_REF refs/heads/b"]),
         ("git branch -M a b", ["DROP_REF refs/heads/b", "DROP_REF refs/heads/a"]),
         ("git branch -f a main", ["DROP_REF refs/heads/a"]),
         ("git checkout -B a", ["DROP_REF refs/heads/a"]),
