@@ -1,5 +1,6 @@
 """What must be saved before git discards work, or drops a stash, a branch or a worktree."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -89,12 +90,15 @@ class _Planner:
         place = self._place(effect)
         tree = self._tree_around(place)
         if tree is None:
-            if effect.kind == Kind.RISK:
+            if effect.kind == Kind.RISK and not effect.loss.is_in_the_way:
                 self._others.append(Wanted(place, is_required=False))
         elif effect.kind == Kind.DROP_REF:
             self._add_refs(tree, effect)
         elif tree.repository.is_bare:
             return
+        elif effect.loss.is_in_the_way:
+            with contextlib.suppress(GitFailed, TooLarge):  # it seldom hits anything
+                self._add_in_the_way(tree, effect.loss.revision)
         elif effect.kind == Kind.DISCARD:
             self._add_work(tree, place, effect, is_required=True)
         elif effect.kind == Kind.RISK:
@@ -173,6 +177,18 @@ class _Planner:
                 self._others.append(Wanted(path, is_required))
         if place == ".":
             tree.may_switch_to(commit)
+
+    def _add_in_the_way(self, tree: _Tree, revision: str | None) -> None:
+        """Add what lies, untracked, where a commit has a file."""
+        repository = tree.repository
+        # Git makes a branch that only the remote has.
+        commit = tree.commit_of(revision) or tree.commit_of(f"origin/{revision}")
+        if not commit or commit == repository.value_of("HEAD"):
+            return
+        for change in repository.changes("diff-index", "--cached", "--diff-filter=D", commit, "--"):
+            path = repository.on_disk(change.path)
+            if path and not change.old.startswith(SUBMODULE_MODE):
+                self._others.append(Wanted(path, is_required=False))
 
     def _add_refs(self, tree: _Tree, effect: Effect) -> None:
         repository, name = tree.repository, effect.loss.ref or "HEAD"

@@ -261,6 +261,63 @@ def test_conflicts_that_were_solved_come_back_after_an_aborted_rebase(scene):
     )
 
 
+TRACKS_ENV = (
+    "git switch -qc old; echo old > .env; git add -f .env; git commit -qm env; "
+    "git push -q origin old old:theirs; git switch -q topic; git branch -qu origin/old; "
+    "echo mine > .env"
+)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git checkout old",
+        "git checkout theirs",
+        "git checkout -",
+        "cd src && git switch -c new origin/old",
+        "git merge old",
+        "git merge",
+        "git pull",
+        "git pull --rebase origin old",
+        "git cherry-pick topic..old",
+        "git rebase old",
+        "git reset --keep old",
+    ],
+)
+def test_an_ignored_file_that_another_commit_replaces_comes_back(scene, command):
+    scene.build(TRACKS_ENV)
+    scene.run(command)
+    assert scene.shell("cat .env") == "old\n"
+    assert scene.undo().returncode == 0
+    assert scene.shell("cat .env") == "mine\n"
+
+
+def test_a_file_that_the_call_stops_tracking_comes_back_after_a_switch(scene):
+    scene.build(TRACKS_ENV + "; git switch -q old; git branch before; echo mine > .env")
+    scene.run("git rm -q --cached .env && git commit -qm untrack && git switch before")
+    assert scene.shell("cat .env") == "old\n"
+    assert scene.undo().returncode == 0
+    assert scene.shell("cat .env") == "mine\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git rebase --onto HEAD~2 HEAD~1",
+        "GIT_SEQUENCE_EDITOR='sed -i 2d' git rebase -i HEAD~2",
+    ],
+)
+def test_commits_that_a_rebase_leaves_out_come_back(scene, command):
+    scene.build()
+    scene.assert_undone(command, prunes=False)
+
+
+def test_a_switch_with_nothing_in_its_way_makes_no_backup(scene):
+    scene.build()
+    scene.run("git switch main")
+    assert "no backups" in scene.undo().stderr
+
+
 def test_saving_writes_nothing_into_the_repository(scene):
     scene.build(SIDE + STASHES + BUSY_WORKTREE + STAGED)
     listing = "find .git -printf '%p %s %T@\n' | sort"

@@ -81,7 +81,7 @@ def test_a_hold_says_what_is_at_stake(command, said, home_for):
         ("git branch new; git tag v1; git switch -c b; git reset; git apply --check a", []),
         ("git reset --soft HEAD~2", ["DROP_REF HEAD"]),
         ("git branch -D a b", ["DROP_REF refs/heads/a", "DROP_REF refs/heads/b"]),
-        ("git branch -M a b", ["DROP_REF refs/heads/a", "DROP_REF refs/heads/b"]),
+        ("git branch -M a b", ["DROP_REF refs/heads/b", "DROP_REF refs/heads/a"]),
         ("git branch -f a main", ["DROP_REF refs/heads/a"]),
         ("git checkout -B a", ["DROP_REF refs/heads/a"]),
         ("git switch -C a", ["DROP_REF refs/heads/a"]),
@@ -104,7 +104,7 @@ def test_a_hold_says_what_is_at_stake(command, said, home_for):
 )
 def test_what_is_to_be_saved(command, losses, home_for):
     effects = assess_with(command, resolver(home_for("dirty"))).effects
-    found = [x for x in effects if x.kind in GIT_LOSSES]
+    found = [x for x in effects if x.kind in GIT_LOSSES and not x.loss.is_in_the_way]
     assert [f"{x.kind.name} {x.loss.ref or x.loss.work.name}" for x in found] == losses
 
 

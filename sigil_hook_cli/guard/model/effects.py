@@ -65,6 +65,7 @@ class GitLoss(NamedTuple):
     # name such as refs/heads/topic, which may hold markers.
     ref: str | None = None
     discard: "Discard | None" = None  # what a DISCARD is judged by
+    is_in_the_way: bool = False  # a RISK only to what is not tracked where the revision has a file
 
 
 class Reach(NamedTuple):

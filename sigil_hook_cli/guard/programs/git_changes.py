@@ -101,7 +101,13 @@ def _combine(git: GitCommand) -> None:
     name = git.run.name
     if git.arguments.has("--abort --skip") or name == "git am":
         git.risks(Work.EDITS)
-    elif git.arguments.has("--squash --no-commit"):
+        return
+    for commits in git.arguments.operands:
+        last = commits.rpartition("..")[2] or "HEAD"
+        git.takes_files_of(f"{last}^" if name == "git revert" else last)
+    if name == "git merge" and not git.run.args:
+        git.takes_files_of("@{upstream}")
+    if git.arguments.has("--squash --no-commit"):
         git.step(Verb.BRING, Status.INDEX)
 
 
@@ -109,8 +115,12 @@ def _rebase(git: GitCommand) -> None:
     arguments = git.arguments
     if arguments.has("--abort --skip"):
         git.risks(Work.EDITS)
+    for revision in [*arguments.values("--onto"), *arguments.operands]:
+        git.takes_files_of(revision)
     for branch in arguments.operands[0 if arguments.has("--root") else 1 :][:1]:
         git.step(Verb.SWITCH, name=branch)
+    if arguments.has("--onto -i"):  # unlike a plain rebase, these may leave commits out
+        git.drops("HEAD")
     for code in arguments.values("-x"):
         git.run.script(code)
 
@@ -136,7 +146,7 @@ _COMMIT = git_options(f"""{_FROM_FILE} -a|--all -i|--include -o|--only -p|--patc
 _MERGE = git_options(f"{_STRATEGY} -m= -F= --no-commit --squash")
 _PICK = git_options("-n|--no-commit -m= -X= -S=? --abort --skip")
 _REBASE = git_options(f"""{_STRATEGY} -x|--exec= -C= -r=? --empty= --onto= --root --trailer=
---whitespace=""")
+--whitespace= -i|--interactive""")
 _STASH = git_options(f"""{_FROM_FILE} -m|--message= -u|--include-untracked -a|--all -S|--staged
 -p|--patch""")
 

@@ -107,6 +107,16 @@ class GitCommand(NamedTuple):
         """Note that some uncommitted work may be lost, by default anywhere in the work tree."""
         self.run.does(Kind.RISK, path or self.top(), loss=GitLoss(work))
 
+    def takes_files_of(self, revision: str) -> None:
+        """Note that a commit's files arrive. Git lets them replace ignored ones without a word."""
+        if revision in ("HEAD", "@") or not is_exact(revision):
+            return
+        revision = "@{-1}" if revision == "-" else revision
+        loss = GitLoss(Work.IGNORED, revision, is_in_the_way=True)
+        self.run.does(Kind.RISK, self.top(), loss=loss)
+        if any(Status.IGNORED in step.status for step in self.earlier(Verb.BRING)):
+            self.risks(Work.EDITS)  # after `rm --cached`, a file that is tracked now is ignored
+
     def drops(self, ref: str, revision: str | None = None) -> None:
         """Note that a ref is dropped or moved. HEAD is whichever branch is checked out by now."""
         refs = [ref]

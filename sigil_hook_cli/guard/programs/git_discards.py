@@ -76,6 +76,8 @@ def _reset(git: GitCommand) -> None:
     is_other = revision is not None and revision not in _HEAD
     if is_other and not pathspecs and not arguments.has("-p --pathspec-from-file"):
         git.drops("HEAD", revision)
+    if mode in ("--keep", "--merge"):
+        git.takes_files_of(revision or "HEAD")
     if mode == "--hard":
         _discard_edits(git, revision or "HEAD")
         if git.git_dir and not git.own_root():  # what was staged goes too
@@ -160,6 +162,7 @@ def _switch(git: GitCommand, *, is_doubtful: bool = False) -> None:
         _discard_edits(git, revision)
     elif arguments.has("-m"):
         git.risks(Work.EDITS)
+    git.takes_files_of(revision)
     name = arguments.last("-b -B -c -C --orphan")
     if name is None and start and arguments.has("-t"):  # origin/topic gives topic
         name = re.sub("^(?:refs/)?(?:remotes/)?[^/]*/", "", start)

@@ -31,6 +31,17 @@ def _fetch(git: GitCommand) -> None:
         git.drops(f"refs/tags/{STAR}")
 
 
+def _pull(git: GitCommand) -> None:
+    _fetch(git)
+    if git.arguments.has("--dry-run"):
+        return
+    remote, *refspecs = git.arguments.operands or [""]
+    # Only what was fetched before can be looked at.
+    branches = [f"{remote}/{each.lstrip('+').partition(':')[0]}" for each in refspecs]
+    for revision in branches or ["@{upstream}"]:
+        git.takes_files_of(revision)
+
+
 def _clone(git: GitCommand) -> None:
     note_address(git)
     source, *named = git.arguments.operands or [""]
@@ -174,8 +185,9 @@ _PUSH = git_options("""-f|--force -d|--delete -n|--dry-run --force-with-lease=? 
 --receive-pack|--exec= --recurse-submodules= -u|--set-upstream""")
 
 SUBCOMMANDS = {
-    **dict.fromkeys(["fetch", "pull"], Subcommand(_FETCH, _fetch)),
     **dict.fromkeys(["push", "send-pack"], Subcommand(_PUSH, _push)),
     "clone": Subcommand(_CLONE, _clone),
+    "fetch": Subcommand(_FETCH, _fetch),
     "ls-remote": Subcommand(git_options(), note_address),
+    "pull": Subcommand(_FETCH, _pull),
 }
