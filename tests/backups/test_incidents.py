@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import scene
+from tests.support.user import reason_in
 
 LINES = Path(__file__).with_name("incidents.jsonl").read_bytes().splitlines()
 NOT_WORK = {".git", "node_modules", "build", "dist", ".cache", ".config", ".local", "remote.git"}
@@ -33,10 +34,11 @@ def work(user):
 
 @pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=lambda x: x["command"][:70])
 def test_incident(user, case):
-    user.configure("resident = false\n")  # or a background save could hide a missing backup
     scene.build(user.home, case)
     before = work(user)
-    reason = user.hook(user.bash(case["command"]))
+    # A resident's background save could hide a missing backup.
+    reason = reason_in(user.run("--no-resident", stdin=user.bash(case["command"])).stdout)
+    assert not reason or reason.startswith("SIGIL_GUARD_"), reason
     assert bool(reason) == (case["expect"] == "deny"), reason
     if case["expect"] == "undo":
         shell(user, case["command"])
