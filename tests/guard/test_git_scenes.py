@@ -104,7 +104,7 @@ def test_a_hold_says_what_is_at_stake(command, said, home_for):
 )
 def test_what_is_to_be_saved(command, losses, home_for):
     effects = assess_with(command, resolver(home_for("dirty"))).effects
-    found = [x for x in effects if x.kind in GIT_LOSSES]
+    found = [x for x in effects if x.kind in GIT_LOSSES and not x.loss.is_in_the_way]
     assert [f"{x.kind.name} {x.loss.ref or x.loss.work.name}" for x in found] == losses
 
 
