@@ -23,7 +23,9 @@ def plan_for(
     """
     if all(map(_hits_nothing, effects)):
         return Plan()
-    from sigil_hook_cli.backups.gathering import gather  # writing a new file need not wait for it
+    from sigil_hook_cli.backups.planning.gathering import (
+        gather,  # writing a new file need not wait for it
+    )
 
     return gather(effects, paths, deadline, state_dir)
 

@@ -1,6 +1,6 @@
 """The backups of one state folder. Each content is stored once.
 
-docs/backup-store.md gives the format and its guarantees. The modules named store_* are its parts.
+docs/backup-store.md gives the format and its guarantees. Its parts are in storage/.
 """
 
 import contextlib
@@ -12,12 +12,12 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from sigil_hook_cli.backups import store_bytes, store_files
 from sigil_hook_cli.backups.model import Backup, Cause, Item, ItemKind, Label, Plan
-from sigil_hook_cli.backups.store_bytes import Digest, Unreadable
-from sigil_hook_cli.backups.store_index import HAS_DIGEST, Index, decoded
-from sigil_hook_cli.backups.store_removal import Remover, folder_lock
-from sigil_hook_cli.backups.store_saving import IS_WHOLE, Saver, found_in
+from sigil_hook_cli.backups.storage import store_bytes, store_files
+from sigil_hook_cli.backups.storage.store_bytes import Digest, Unreadable
+from sigil_hook_cli.backups.storage.store_index import HAS_DIGEST, Index, decoded
+from sigil_hook_cli.backups.storage.store_removal import Remover, folder_lock
+from sigil_hook_cli.backups.storage.store_saving import IS_WHOLE, Saver, found_in
 from sigil_hook_cli.core import database_faults as faults
 from sigil_hook_cli.core.locations import BACKUP_FOLDER
 from sigil_hook_cli.core.verdicts import Denial

@@ -14,7 +14,7 @@ from sigil_hook_cli.workers.watch import Watch
 FOR_THE_HOOK = (
     *("guard.languages.known", "guard.languages.shell.reader", "guard.languages.python.reader"),
     *(f"guard.programs.{module}" for module in MODULES.split()),
-    *("formats.urls", "formats.commit", "undoable", "backups.git_plan"),
+    *("formats.urls", "formats.commit", "undoable", "backups.repositories.git_plan"),
 )
 
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from sigil_hook_cli.backups import git_items
 from sigil_hook_cli.backups.model import ON_DISK
+from sigil_hook_cli.backups.repositories import git_items
 from sigil_hook_cli.backups.store import store_in
 from tests.support.user import hold_in
 

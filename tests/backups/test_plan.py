@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from sigil_hook_cli.backups import tally
 from sigil_hook_cli.backups.model import TooLarge
 from sigil_hook_cli.backups.plan import plan_for
+from sigil_hook_cli.backups.planning import tally
 from sigil_hook_cli.guard.model.effects import Effect, Kind
 from tests.backups.test_real_losses import build
 from tests.support.planned import losses, planned, put

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from sigil_hook_cli.backups import store_bytes, store_clock
 from sigil_hook_cli.backups.model import (
     MAX_BYTES,
     Cause,
@@ -22,6 +21,7 @@ from sigil_hook_cli.backups.model import (
     Ready,
     TooLarge,
 )
+from sigil_hook_cli.backups.storage import store_bytes, store_clock
 from sigil_hook_cli.backups.store import Damaged, Store
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.settings.load import BackupSettings

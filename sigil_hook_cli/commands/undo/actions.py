@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import click
 
-from sigil_hook_cli.backups.choice import Choice
-from sigil_hook_cli.backups.comparison import Difference, Step
-from sigil_hook_cli.backups.git_items import NotRestored
 from sigil_hook_cli.backups.model import Backup, Cause, Label, TooLarge
-from sigil_hook_cli.backups.restoration import Restoration
+from sigil_hook_cli.backups.repositories.git_items import NotRestored
+from sigil_hook_cli.backups.restoring.choice import Choice
+from sigil_hook_cli.backups.restoring.comparison import Difference, Step
+from sigil_hook_cli.backups.restoring.restoration import Restoration
 from sigil_hook_cli.commands.options import inert
 from sigil_hook_cli.commands.undo import listing, report
 from sigil_hook_cli.commands.undo.catalogue import Catalogue, counted

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import click
 
-from sigil_hook_cli.backups import choice
-from sigil_hook_cli.backups.choice import Choice
-from sigil_hook_cli.backups.comparison import Step
 from sigil_hook_cli.backups.model import Backup, Cause
+from sigil_hook_cli.backups.restoring import choice
+from sigil_hook_cli.backups.restoring.choice import Choice
+from sigil_hook_cli.backups.restoring.comparison import Step
 from sigil_hook_cli.commands.options import hook_flags, inert, json_option
 from sigil_hook_cli.commands.undo import actions, diffs, listing, report
 from sigil_hook_cli.commands.undo.catalogue import Catalogue

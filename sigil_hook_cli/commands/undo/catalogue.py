@@ -10,9 +10,10 @@ from functools import cached_property
 import click
 
 from sigil_hook_cli import wire
-from sigil_hook_cli.backups import choice, git_items
-from sigil_hook_cli.backups.comparison import Comparison
 from sigil_hook_cli.backups.model import ON_DISK, Backup, Cause, Item, ItemKind
+from sigil_hook_cli.backups.repositories import git_items
+from sigil_hook_cli.backups.restoring import choice
+from sigil_hook_cli.backups.restoring.comparison import Comparison
 from sigil_hook_cli.backups.store import store_in
 from sigil_hook_cli.commands.options import invocation
 from sigil_hook_cli.facts.paths import is_within, normalize

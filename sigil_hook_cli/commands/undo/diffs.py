@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import click
 
-from sigil_hook_cli.backups import choice
-from sigil_hook_cli.backups.comparison import Difference, Step
 from sigil_hook_cli.backups.model import ItemKind
+from sigil_hook_cli.backups.restoring import choice
+from sigil_hook_cli.backups.restoring.comparison import Difference, Step
 from sigil_hook_cli.backups.store import Damaged
 from sigil_hook_cli.commands.options import inert
 from sigil_hook_cli.commands.undo import report

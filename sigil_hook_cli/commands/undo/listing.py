@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from sigil_hook_cli.backups.comparison import Step
 from sigil_hook_cli.backups.model import ON_DISK, Backup, Cause, ItemKind
+from sigil_hook_cli.backups.restoring.comparison import Step
 from sigil_hook_cli.commands.display import echo_row, local_time
 from sigil_hook_cli.commands.options import echo_json, inert
 from sigil_hook_cli.commands.undo.catalogue import Catalogue, call_of, counted, size_of

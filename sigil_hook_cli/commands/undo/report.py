@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import click
 
-from sigil_hook_cli.backups import choice, git_items
-from sigil_hook_cli.backups.choice import Choice
-from sigil_hook_cli.backups.comparison import Difference, Step
 from sigil_hook_cli.backups.model import Backup, ItemKind
+from sigil_hook_cli.backups.repositories import git_items
+from sigil_hook_cli.backups.restoring import choice
+from sigil_hook_cli.backups.restoring.choice import Choice
+from sigil_hook_cli.backups.restoring.comparison import Difference, Step
 from sigil_hook_cli.commands.display import local_time
 from sigil_hook_cli.commands.options import inert
 from sigil_hook_cli.commands.undo.catalogue import Catalogue, call_of, counted

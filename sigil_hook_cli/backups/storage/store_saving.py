@@ -4,12 +4,12 @@ import contextlib
 import os
 import time
 
-from sigil_hook_cli.backups import store_clock
 from sigil_hook_cli.backups.model import Cause, Item, ItemKind, Label, Plan
-from sigil_hook_cli.backups.store_draft import Draft, Found, Overtaken
-from sigil_hook_cli.backups.store_index import Full, Index, encoded
-from sigil_hook_cli.backups.store_reading import Reading, room_of
-from sigil_hook_cli.backups.store_removal import Remover, give_way
+from sigil_hook_cli.backups.storage import store_clock
+from sigil_hook_cli.backups.storage.store_draft import Draft, Found, Overtaken
+from sigil_hook_cli.backups.storage.store_index import Full, Index, encoded
+from sigil_hook_cli.backups.storage.store_reading import Reading, room_of
+from sigil_hook_cli.backups.storage.store_removal import Remover, give_way
 from sigil_hook_cli.core import reserve
 
 IS_WHOLE = "(SELECT claim IS NULL FROM backups WHERE id = backup)"

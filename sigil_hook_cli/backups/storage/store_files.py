@@ -12,8 +12,8 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sigil_hook_cli.backups import store_bytes
-from sigil_hook_cli.backups.store_index import Index
+from sigil_hook_cli.backups.storage import store_bytes
+from sigil_hook_cli.backups.storage.store_index import Index
 from sigil_hook_cli.core.ownership import hand_over
 
 READ_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY

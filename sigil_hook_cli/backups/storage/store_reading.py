@@ -8,7 +8,6 @@ import stat
 import time
 from collections.abc import Mapping
 
-from sigil_hook_cli.backups import store_bytes, store_files
 from sigil_hook_cli.backups.model import (
     MAX_BYTES,
     MAX_FILES,
@@ -19,10 +18,11 @@ from sigil_hook_cli.backups.model import (
     Ready,
     TooLarge,
 )
-from sigil_hook_cli.backups.store_bytes import Digest, Unreadable
-from sigil_hook_cli.backups.store_draft import Draft, Found
-from sigil_hook_cli.backups.store_files import Held
-from sigil_hook_cli.backups.store_index import HAS_DIGEST, SWITCH_OFF, Index
+from sigil_hook_cli.backups.storage import store_bytes, store_files
+from sigil_hook_cli.backups.storage.store_bytes import Digest, Unreadable
+from sigil_hook_cli.backups.storage.store_draft import Draft, Found
+from sigil_hook_cli.backups.storage.store_files import Held
+from sigil_hook_cli.backups.storage.store_index import HAS_DIGEST, SWITCH_OFF, Index
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.locations import BACKUP_FOLDER, LEDGER_FILE
 from sigil_hook_cli.core.verdicts import Denial

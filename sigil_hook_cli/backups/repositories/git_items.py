@@ -3,14 +3,14 @@
 import json
 from collections.abc import Callable, Sequence
 
-from sigil_hook_cli.backups.git_index import Index
-from sigil_hook_cli.backups.git_records import Found, Pack, Record, as_ready
-from sigil_hook_cli.backups.git_refs import Ref
-from sigil_hook_cli.backups.git_repository import NotRestored as NotRestored
-from sigil_hook_cli.backups.git_repository import Repository
-from sigil_hook_cli.backups.git_stashes import Stash
-from sigil_hook_cli.backups.git_worktrees import Worktree
 from sigil_hook_cli.backups.model import Item, ItemKind, Ready, TooLarge
+from sigil_hook_cli.backups.repositories.git_records import Found, Pack, Record, as_ready
+from sigil_hook_cli.backups.repositories.git_repository import NotRestored as NotRestored
+from sigil_hook_cli.backups.repositories.git_repository import Repository
+from sigil_hook_cli.backups.repositories.git_saved_refs import Ref
+from sigil_hook_cli.backups.repositories.git_staging import Index
+from sigil_hook_cli.backups.repositories.git_stashes import Stash
+from sigil_hook_cli.backups.repositories.git_worktrees import Worktree
 from sigil_hook_cli.backups.store import Damaged, Store
 from sigil_hook_cli.facts.git_process import GitFailed
 

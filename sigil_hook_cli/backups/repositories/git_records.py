@@ -10,9 +10,9 @@ import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from sigil_hook_cli.backups.git_repository import Repository
-from sigil_hook_cli.backups.git_stashes import STASH
 from sigil_hook_cli.backups.model import Item, ItemKind, Ready
+from sigil_hook_cli.backups.repositories.git_repository import Repository
+from sigil_hook_cli.backups.repositories.git_stashes import STASH
 
 _COUNT = slice(8, 12)  # where a pack's header has the number of its objects
 

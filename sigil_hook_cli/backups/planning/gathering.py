@@ -4,11 +4,11 @@ import contextlib
 import time
 from collections.abc import Iterator, Sequence
 
-from sigil_hook_cli.backups.disk import Disk, Found
 from sigil_hook_cli.backups.model import Plan, Ready, TooLarge
-from sigil_hook_cli.backups.moves import traced_back
-from sigil_hook_cli.backups.tally import Tally
-from sigil_hook_cli.backups.targets import AT_RISK, Offer, Targets
+from sigil_hook_cli.backups.planning.disk import Disk, Found
+from sigil_hook_cli.backups.planning.moves import traced_back
+from sigil_hook_cli.backups.planning.tally import Tally
+from sigil_hook_cli.backups.planning.targets import AT_RISK, Offer, Targets
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.guard.model.effects import GIT_LOSSES, Effect, Kind
 
@@ -43,7 +43,7 @@ def _ask_git(losses: list[Effect], disk: Disk, tally: Tally) -> tuple[Sequence[R
     """Require what git would lose. Return its own items, and the files that are only at risk."""
     if not losses:
         return (), []
-    from sigil_hook_cli.backups.git_plan import git_plan  # few calls need it
+    from sigil_hook_cli.backups.repositories.git_plan import git_plan  # few calls need it
 
     plan = git_plan(losses, disk.paths, disk.deadline)
     for found in _trees(disk, [each.path for each in plan.files if each.is_required]):

@@ -6,8 +6,12 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.git_index import set_entries, tracked
-from sigil_hook_cli.backups.git_repository import SUBMODULE_MODE, NotRestored, Repository
+from sigil_hook_cli.backups.repositories.git_repository import (
+    SUBMODULE_MODE,
+    NotRestored,
+    Repository,
+)
+from sigil_hook_cli.backups.repositories.git_staging import set_entries, tracked
 from sigil_hook_cli.facts.git_process import GitFailed
 from sigil_hook_cli.facts.refs import BRANCHES, read_text
 

@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from sigil_hook_cli.backups.git_index import index_of
-from sigil_hook_cli.backups.git_records import Found, as_ready
-from sigil_hook_cli.backups.git_refs import Ref, branch_settings, now_ns
-from sigil_hook_cli.backups.git_repository import SUBMODULE_MODE, Repository
-from sigil_hook_cli.backups.git_stashes import STASH, stashes_of
 from sigil_hook_cli.backups.model import ItemKind, Plan, Ready, TooLarge, Wanted
+from sigil_hook_cli.backups.repositories.git_records import Found, as_ready
+from sigil_hook_cli.backups.repositories.git_repository import SUBMODULE_MODE, Repository
+from sigil_hook_cli.backups.repositories.git_saved_refs import Ref, branch_settings, now_ns
+from sigil_hook_cli.backups.repositories.git_staging import index_of
+from sigil_hook_cli.backups.repositories.git_stashes import STASH, stashes_of
 from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.git_process import GitFailed
@@ -254,7 +254,9 @@ class _Planner:
     def _found_in(self, tree: _Tree) -> Iterator[Found]:
         repository = tree.repository
         if tree.is_removed:
-            from sigil_hook_cli.backups.git_worktrees import worktree_of  # zipfile is slow to load
+            from sigil_hook_cli.backups.repositories.git_worktrees import (
+                worktree_of,  # zipfile is slow to load
+            )
 
             yield Found(ItemKind.WORKTREE, repository, *worktree_of(repository))
         for name in sorted(tree.refs):  # HEAD first, while it shows where the call took it

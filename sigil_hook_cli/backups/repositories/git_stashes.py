@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.git_repository import Repository
+from sigil_hook_cli.backups.repositories.git_repository import Repository
 
 STASH = "refs/stash"
 _SHORT = 12

@@ -6,8 +6,8 @@ import stat
 from enum import StrEnum
 from typing import NamedTuple
 
-from sigil_hook_cli.backups import git_items
 from sigil_hook_cli.backups.model import ON_DISK, Backup, Item, ItemKind
+from sigil_hook_cli.backups.repositories import git_items
 from sigil_hook_cli.backups.store import Store
 
 _IS_OF_KIND = {

@@ -8,7 +8,11 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.git_repository import SUBMODULE_MODE, NotRestored, Repository
+from sigil_hook_cli.backups.repositories.git_repository import (
+    SUBMODULE_MODE,
+    NotRestored,
+    Repository,
+)
 from sigil_hook_cli.facts.refs import read_text
 
 Entries = dict[str, list[str]]  # "MODE ID STAGE" by path: none if absent, several in a conflict

@@ -13,9 +13,10 @@ import stat
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 
-from sigil_hook_cli.backups import git_items, placing
-from sigil_hook_cli.backups.comparison import Difference, Step, status_at
 from sigil_hook_cli.backups.model import MAX_BYTES, Item, ItemKind, Label, Plan, Wanted
+from sigil_hook_cli.backups.repositories import git_items
+from sigil_hook_cli.backups.restoring import placing
+from sigil_hook_cli.backups.restoring.comparison import Difference, Step, status_at
 from sigil_hook_cli.backups.store import Damaged, Store
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.settings.load import BackupSettings

@@ -12,8 +12,8 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from sigil_hook_cli.backups import store_files
-from sigil_hook_cli.backups.store_index import ADD_ROOM, Full, Index
+from sigil_hook_cli.backups.storage import store_files
+from sigil_hook_cli.backups.storage.store_index import ADD_ROOM, Full, Index
 from sigil_hook_cli.settings.load import BackupSettings
 
 _SAFE_SECONDS = 3600  # nothing this young is evicted

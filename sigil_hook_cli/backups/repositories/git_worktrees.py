@@ -8,9 +8,9 @@ import zipfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.git_index import index_of
-from sigil_hook_cli.backups.git_repository import NotRestored, Repository
 from sigil_hook_cli.backups.model import MAX_BYTES, TooLarge
+from sigil_hook_cli.backups.repositories.git_repository import NotRestored, Repository
+from sigil_hook_cli.backups.repositories.git_staging import index_of
 from sigil_hook_cli.facts.git import pointed_at
 from sigil_hook_cli.facts.refs import BRANCHES
 

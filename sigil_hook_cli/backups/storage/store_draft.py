@@ -11,11 +11,11 @@ import sqlite3
 import time
 from typing import NamedTuple
 
-from sigil_hook_cli.backups import store_clock, store_files
 from sigil_hook_cli.backups.model import Cause, Item, ItemKind, Label
-from sigil_hook_cli.backups.store_files import Held
-from sigil_hook_cli.backups.store_index import ADD_ROOM, HAS_DIGEST, Index, encoded
-from sigil_hook_cli.backups.store_removal import Remover, give_way
+from sigil_hook_cli.backups.storage import store_clock, store_files
+from sigil_hook_cli.backups.storage.store_files import Held
+from sigil_hook_cli.backups.storage.store_index import ADD_ROOM, HAS_DIGEST, Index, encoded
+from sigil_hook_cli.backups.storage.store_removal import Remover, give_way
 from sigil_hook_cli.core import reserve
 from sigil_hook_cli.core.verdicts import Denial
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.disk import Found, is_folder
 from sigil_hook_cli.backups.model import MAX_BYTES, MAX_FILES, TooLarge, Wanted
+from sigil_hook_cli.backups.planning.disk import Found, is_folder
 from sigil_hook_cli.facts.paths import Resolver
 from sigil_hook_cli.facts.work import FILES
 

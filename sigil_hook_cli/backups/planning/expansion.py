@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sigil_hook_cli.backups.disk import Disk, status_of
+from sigil_hook_cli.backups.planning.disk import Disk, status_of
 from sigil_hook_cli.guard.model.text import ANY_DEPTH, ONE, SET, SOME, STAR, is_exact, plain
 
 _GAP = re.compile(f"(?![{ONE}{SET}])[\ufdd0-\ufdef]")

@@ -6,8 +6,8 @@ import stat
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.disk import Disk, Found, is_folder, status_of
-from sigil_hook_cli.backups.tally import LARGE_FILE, MIB, Allowance, Tally
+from sigil_hook_cli.backups.planning.disk import Disk, Found, is_folder, status_of
+from sigil_hook_cli.backups.planning.tally import LARGE_FILE, MIB, Allowance, Tally
 from sigil_hook_cli.facts.paths import is_within, normalize
 from sigil_hook_cli.facts.work import FILES
 from sigil_hook_cli.guard.model.effects import Effect, GitLoss, Kind, Reach
@@ -134,7 +134,9 @@ class Targets:
         self.offers.append(Offer(twins, LIKELY))
 
     def _unpack(self, folder: str, reach: Reach) -> None:
-        from sigil_hook_cli.backups.members import members_of  # its libraries are slow to load
+        from sigil_hook_cli.backups.planning.members import (
+            members_of,  # its libraries are slow to load
+        )
 
         if not any(self._disk.visible(folder)):
             return
@@ -158,7 +160,7 @@ class Targets:
                 self._tally.require(found)
 
     def _add_matches(self, effect: Effect, reach: Reach) -> None:
-        from sigil_hook_cli.backups.expansion import matches  # most targets are plain
+        from sigil_hook_cli.backups.planning.expansion import matches  # most targets are plain
 
         folder, _, name = effect.target.rpartition("/")
         if effect.kind == Kind.WRITE and is_exact(folder) and reach.source.endswith(f"/{name}"):
@@ -231,7 +233,7 @@ class Targets:
         pattern = pattern or effect.target
         if is_exact(pattern):
             return self._whole(effect, [pattern])
-        from sigil_hook_cli.backups.expansion import matches
+        from sigil_hook_cli.backups.planning.expansion import matches
 
         return self._whole(effect, (path for path, _ in matches(self._disk, pattern)))
 

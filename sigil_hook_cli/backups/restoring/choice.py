@@ -5,8 +5,8 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sigil_hook_cli.backups.comparison import Comparison, Difference, Step
 from sigil_hook_cli.backups.model import ON_DISK, Backup, Cause, Item, ItemKind
+from sigil_hook_cli.backups.restoring.comparison import Comparison, Difference, Step
 from sigil_hook_cli.backups.store import Store
 from sigil_hook_cli.facts.paths import Resolver, is_within
 

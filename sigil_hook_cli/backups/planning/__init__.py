@@ -1,0 +1,1 @@
+"""From effects to the files that they would destroy."""

@@ -1,0 +1,1 @@
+"""Saves and restores what is git's: refs, stashes, staged content and worktrees."""

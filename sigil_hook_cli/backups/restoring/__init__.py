@@ -1,0 +1,1 @@
+"""Chooses a backup, compares it with the disk, and puts it back."""

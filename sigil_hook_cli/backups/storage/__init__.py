@@ -1,0 +1,1 @@
+"""The store's parts. `backups/store.py` is the way in."""
