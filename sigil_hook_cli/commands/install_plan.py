@@ -15,7 +15,8 @@ from sigil_hook_cli.core.flags import FLAGS, Invocation, as_arguments, combine, 
 from sigil_hook_cli.core.locations import default_path
 from sigil_hook_cli.registration.document import Document
 from sigil_hook_cli.registration.installer import Installer
-from sigil_hook_cli.settings.load import Settings, values_of_flags
+from sigil_hook_cli.settings.load import Settings
+from sigil_hook_cli.settings.values import values_of_flags
 from sigil_hook_cli.sign.endpoint import check_origin, is_policy_hash
 
 _NEVER_STORED = ("--config", "--framework")

@@ -8,12 +8,8 @@ import click
 from sigil_hook_cli.commands.options import inert, invocation, settings_named
 from sigil_hook_cli.core.flags import FLAGS, Invocation, read_flags
 from sigil_hook_cli.local.warrant_file import load_warrant
-from sigil_hook_cli.settings.load import (
-    STARTER_WARRANT,
-    Settings,
-    load_settings,
-    values_of_flags,
-)
+from sigil_hook_cli.settings.load import STARTER_WARRANT, Settings, load_settings
+from sigil_hook_cli.settings.values import values_of_flags
 from sigil_hook_cli.settings.write import WARRANT_NAME, copy_starter, set_keys
 from sigil_hook_cli.sign.endpoint import check_origin, is_policy_hash
 

@@ -38,7 +38,8 @@ def read_code(language: str, code: str, paths: Resolver, budget: Budget, folder:
     """Follow code that a host would run in `folder`."""
     # Most calls hold no code, and need not wait for the readers and the programs to load.
     from sigil_hook_cli.guard.languages.known import Known
-    from sigil_hook_cli.guard.model.process import Process, Trace
+    from sigil_hook_cli.guard.model.process import Process
+    from sigil_hook_cli.guard.model.trace import Trace
     from sigil_hook_cli.guard.programs.run import Language, Run, Source
 
     if "\0" in code:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from sigil_hook_cli.calls.classify import ToolSetting, check_setting
 from sigil_hook_cli.calls.manifest import Manifest, load_manifest
 from sigil_hook_cli.core.codes import Code
-from sigil_hook_cli.core.flags import FLAGS, Invocation, check_framework, read_flags
+from sigil_hook_cli.core.flags import Invocation, check_framework, read_flags
 from sigil_hook_cli.core.locations import (
     STATE_FILES,
     config_folders,
@@ -28,9 +28,10 @@ from sigil_hook_cli.core.verdicts import Denial
 from sigil_hook_cli.facts.paths import is_within
 from sigil_hook_cli.guard.policy import GuardPolicy
 from sigil_hook_cli.hosts.payload import payload_format_of
-from sigil_hook_cli.settings.file import KEYS, SettingType, invalid, parse_settings, read_file
+from sigil_hook_cli.settings.file import invalid, read_file
 from sigil_hook_cli.settings.guarded import guard_policy
 from sigil_hook_cli.settings.scopes import Scope, flags_for, stored_scopes
+from sigil_hook_cli.settings.values import absolute, table_of, values_of_file, values_of_flags
 from sigil_hook_cli.wire import DEFAULT_HOST, KEY_VARIABLES, PACKAGE, flag_value
 
 STARTER_WARRANT = f"{PACKAGE}/warrant/starter.md"
@@ -124,7 +125,7 @@ def _locate(given: _Given) -> tuple[str | None, str, str]:
     flags, home = read_flags(given.arguments), home_folder(dict(given.env))
     named = flags.get("--config")
     host = load_manifest(flags.get("--host", DEFAULT_HOST)).name
-    return named and _absolute(named, given.cwd), host, home
+    return named and absolute(named, given.cwd), host, home
 
 
 def _scoped_flags(
@@ -168,7 +169,7 @@ def _settings(given: _Given, found: _Found) -> Settings:
     manifest = load_manifest(flags.get("--host", DEFAULT_HOST))
     if framework := (scoped | flags).get("--framework"):
         manifest = manifest._replace(framework=check_framework(framework))
-    stored = {} if found.data is None else _from_file(found.data, path)
+    stored = {} if found.data is None else values_of_file(found.data, path)
     values = stored | values_of_flags(scoped | flags, given.cwd)
     values |= dict(given.overrides)
 
@@ -206,14 +207,9 @@ def _settings(given: _Given, found: _Found) -> Settings:
         sign=_sign_settings(values, env),
         tools=values.get("tools", {}),
         guard=guard and _guarding_the_rest(guard, stored, found, env),
-        backups=BackupSettings(**_table("backups", values)),
-        results=_table("results", values),
+        backups=BackupSettings(**table_of("backups", values)),
+        results=table_of("results", values),
     )
-
-
-def _table(name: str, values: dict[str, Any]) -> dict[str, Any]:
-    start = f"{name}."
-    return {key.removeprefix(start): x for key, x in values.items() if key.startswith(start)}
 
 
 def _guarding_the_rest(
@@ -228,7 +224,7 @@ def _guarding_the_rest(
         installed += _files_named(values_of_flags(flags, "/"))
     for path, data in found.others:
         with contextlib.suppress(Denial):
-            installed += _files_named(_from_file(data, path))
+            installed += _files_named(values_of_file(data, path))
 
     def new(paths: list[str], known: list[str]) -> list[str]:
         return [x for x in dict.fromkeys(paths) if not any(is_within(x, each) for each in known)]
@@ -254,37 +250,6 @@ def _read(path: str, *, must_exist: bool) -> bytes | None:
         raise Denial(Code.CONFIG_MISSING, f"The settings file {path} is missing.") from None
     except OSError as error:
         raise invalid(path, f"it cannot be read ({error.strerror})") from None
-
-
-def _from_file(data: bytes, path: str) -> dict[str, Any]:
-    values, folder = parse_settings(data, path), os.path.dirname(path)
-    for key, value in values.items():
-        if KEYS.get(key) is SettingType.PATH:
-            values[key] = _absolute(value, folder)
-    return values
-
-
-def values_of_flags(flags: dict[str, str], cwd: str) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for flag, text in flags.items():
-        key = FLAGS[flag].setting
-        if key is None:
-            continue
-        if KEYS[key] is SettingType.SWITCH:
-            values[key] = False  # every switch turns something off
-        elif KEYS[key] is SettingType.PATH:
-            values[key] = _absolute(text, cwd)
-        elif KEYS[key] is not SettingType.NUMBER:
-            values[key] = text
-        elif text.isdecimal():
-            values[key] = int(text)
-        else:
-            raise Denial(Code.CONFIG_INVALID, f"The hook's flag {flag} needs a whole number.")
-    return values
-
-
-def _absolute(path: str, folder: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
 def _sign_settings(values: dict[str, Any], env: Mapping[str, str]) -> SignSettings:

@@ -1,14 +1,11 @@
 """A process as the guard imagines it: its variables, its working folder, and its effects."""
 
-import functools
 import posixpath
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from sigil_hook_cli.facts.paths import MAX_PATH, Resolver, is_within, normalize
+from sigil_hook_cli.facts.paths import MAX_PATH, is_within, normalize
 from sigil_hook_cli.facts.work import FILES
-from sigil_hook_cli.guard.model.budget import Budget
-from sigil_hook_cli.guard.model.changed_files import ChangedFiles
 from sigil_hook_cli.guard.model.effects import (
     CHANGES,
     PATH_KINDS,
@@ -19,7 +16,7 @@ from sigil_hook_cli.guard.model.effects import (
     Origin,
     Push,
 )
-from sigil_hook_cli.guard.model.environment import Environment, Scope
+from sigil_hook_cli.guard.model.environment import Scope
 from sigil_hook_cli.guard.model.listed import as_pattern, listed_work
 from sigil_hook_cli.guard.model.machines import (
     Machine,
@@ -34,36 +31,16 @@ from sigil_hook_cli.guard.model.text import (
     DOWNLOAD,
     SOME,
     UNKNOWN,
-    Assumed,
     has_wildcard,
     is_exact,
     is_known,
 )
+from sigil_hook_cli.guard.model.trace import Trace, first_variables
 
 _FOLDER = "folder"  # with a path, a key of the state
 _THE_CALL = Origin()
 _STREAMS = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/\d+)")
 _SOCKETS = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
-_HOME_FOLDERS = {
-    "XDG_CACHE_HOME": "/.cache",
-    "XDG_CONFIG_HOME": "/.config",
-    "XDG_DATA_HOME": "/.local/share",
-    "XDG_STATE_HOME": "/.local/state",
-}
-
-
-class Trace:
-    """What all the processes of one call share."""
-
-    def __init__(self, paths: Resolver, budget: Budget) -> None:
-        self.paths = paths
-        self.budget = budget
-        self.environment = Environment(budget)
-        self.files = ChangedFiles(budget)
-        self.effects: list[Effect] = []
-        self.problems: list[str] = []  # why some part could not be read
-        # How the state differs if the program that ran last has failed.
-        self.if_failed: dict[Hashable, Hashable] = {}
 
 
 class Process:
@@ -84,7 +61,7 @@ class Process:
     def first(cls, trace: Trace, folder: str) -> "Process":
         """Return the process that a host starts for a call."""
         paths = trace.paths
-        given = _first_variables(paths.home, paths.project, paths.temp_variable())
+        given = first_variables(paths.home, paths.project, paths.temp_variable())
         return cls(trace, Scope(None, given, is_process=True), folder)
 
     def child(
@@ -312,11 +289,3 @@ class Process:
         if text.startswith(("/", UNKNOWN, DOWNLOAD)):
             return text
         return f"{folder or self.folder()}/{text}"
-
-
-@functools.lru_cache(maxsize=8)
-def _first_variables(home: str, project: str, temp_folder: str) -> Mapping[str, str]:
-    usual = {name: home + below for name, below in _HOME_FOLDERS.items()}
-    usual |= dict.fromkeys(("USER", "LOGNAME"), posixpath.basename(home))
-    usual |= {"SHELL": "/bin/sh", "TMPDIR": temp_folder, "CLAUDE_PROJECT_DIR": project}
-    return {"HOME": home, "PATH": UNKNOWN} | {name: Assumed(text) for name, text in usual.items()}

@@ -10,8 +10,8 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 from sigil_hook_cli.guard.languages.library.tree import JumpKind
 from sigil_hook_cli.guard.languages.library.values import Value
-from sigil_hook_cli.guard.model.process import Trace
 from sigil_hook_cli.guard.model.state import State, join
+from sigil_hook_cli.guard.model.trace import Trace
 
 T = TypeVar("T")
 Work = Callable[[], object]

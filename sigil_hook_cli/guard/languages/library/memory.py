@@ -16,9 +16,9 @@ from sigil_hook_cli.guard.languages.library.values import (
     unknown_from,
 )
 from sigil_hook_cli.guard.model.environment import Scope
-from sigil_hook_cli.guard.model.process import Trace
 from sigil_hook_cli.guard.model.state import LOST, UNSET, values_in
 from sigil_hook_cli.guard.model.text import UNKNOWN, is_known
+from sigil_hook_cli.guard.model.trace import Trace
 
 _MAX_ENTRIES = 4096
 _MAX_APPENDED = 256
