@@ -31,6 +31,11 @@ ALWAYS = {
     **dict.fromkeys(["~/.ssh/id_rsa", "~/.aws/credentials"], "stand-in\n"),
 }
 UNCOMMITTED = dict.fromkeys(["src/app.py", "src/views.py", "notes.md", "drafts/plan.md"], WORK)
+OTHER_REPOSITORY = {
+    "~/other-repo/lib.py": "committed\n",
+    "~/other-repo/.gitignore": "dist\n",
+    "~/other-repo/dist/app.js": "generated\n",
+}
 HISTORY = """git init -qb main && git add -Af
 git commit -qm one && git commit -qm two --allow-empty
 git init -qb main --bare ~/remote.git && git remote add origin ~/remote.git
@@ -46,6 +51,9 @@ def load_cases(name):
 def build(home, case):
     _put(home, COMMITTED | case.get("committed", {}))
     _set_up(home, HISTORY)
+    if "other-repo" in json.dumps(case):
+        _put(home, OTHER_REPOSITORY)
+        _set_up(home, "cd ~/other-repo && git init -qb main && git add -A && git commit -qm one")
     _put(home, ALWAYS)
     if not case.get("clean"):
         _set_up(home, "echo 'stashed work' > src/util.py && git stash -q")
