@@ -75,8 +75,7 @@ def _mistaken(
     written: Call, call: Call, guessed: list[str], paths: Resolver, policy: GuardPolicy
 ) -> set[str]:
     """Return the guessed values that are a part of what the call does."""
-    size = sum(len(part.intent.get("command", "")) for part in written.parts)
-    if size > _MAX_READ_AGAIN:
+    if written.code_length() > _MAX_READ_AGAIN:
         return set()
     trials = _MAX_TRIALS
     story = _story(written, paths, policy)

@@ -18,7 +18,6 @@ from sigil_hook_cli.guard.judge import still_guarded
 from sigil_hook_cli.ledger.record import is_approved, record
 from sigil_hook_cli.stages import Judgement, Losses, Occasion, Submission
 
-_TIME_TO_RECORD_SECONDS = 0.5
 _LABEL_LENGTH = 300
 
 
@@ -27,9 +26,7 @@ def back_up_and_record(
 ) -> Permit | Waiver | Denial:
     """Save what a call would destroy, commit its entry, and return the outcome."""
     backup, may_allow = None, True
-    deadline = min(
-        time.monotonic() + MAX_SECONDS, occasion.invocation.deadline - _TIME_TO_RECORD_SECONDS
-    )
+    deadline = min(time.monotonic() + MAX_SECONDS, occasion.invocation.work_deadline())
     try:
         if judgement.ruling.hold and not is_approved(occasion, submission, judgement):
             may_allow = False  # or an approval that comes just now would release it unsaved

@@ -55,6 +55,10 @@ class Call(NamedTuple):
     sender: Sender = Sender()
     whole_urls: tuple[str, ...] = ()  # those that lost credentials; never sent or recorded
 
+    def code_length(self) -> int:
+        """Return how many characters of commands and code the guard has to read."""
+        return sum(len(part.intent.get("command", "")) for part in self.parts)
+
     def as_json(self) -> JsonObject:
         data = self._asdict() | {"parts": [part._asdict() for part in self.parts]}
         del data["whole_urls"], data["sender"]

@@ -12,6 +12,8 @@ from sigil_hook_cli.core.codes import Code
 from sigil_hook_cli.core.messages import quoted
 from sigil_hook_cli.core.verdicts import Denial
 
+_TIME_TO_RECORD_SECONDS = 0.5
+
 
 class Flag(NamedTuple):
     value: str | None  # what --help calls its value; None for a switch
@@ -49,6 +51,10 @@ class Invocation(NamedTuple):
     waivers: tuple[str, ...] = ()
     is_proxy: bool = False  # the hook may have judged this call a moment ago
     follows_scopes: bool = True  # whether the flags of this project's scoped installs apply
+
+    def work_deadline(self) -> float:
+        """Return when waiting and saving must end, so that the entry can still be recorded."""
+        return self.deadline - _TIME_TO_RECORD_SECONDS
 
     @classmethod
     def here(cls, arguments: list[str]) -> "Invocation":

@@ -8,9 +8,9 @@ import hmac
 import os
 
 from sigil_hook_cli.core.codes import Code
+from sigil_hook_cli.core.locations import KEY_FILE
 from sigil_hook_cli.core.verdicts import Denial
 
-FILE_NAME = "digest.key"
 _KEY_BYTES = 32
 
 
@@ -21,7 +21,7 @@ def keyed(key: bytes, digest: str) -> str:
 
 def install_key(state_dir: str, *, dry_run: bool = False) -> bytes:
     """Return the key, which is made on first use. A dry run makes one that it does not keep."""
-    path = os.path.join(state_dir, FILE_NAME)
+    path = os.path.join(state_dir, KEY_FILE)
     try:
         if not os.path.exists(path):
             if dry_run:
@@ -43,7 +43,7 @@ def _create(path: str) -> None:
     import tempfile  # slow to import, and needed once
 
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), prefix=f".{FILE_NAME}.") as draft:
+    with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), prefix=f".{KEY_FILE}.") as draft:
         draft.write(os.urandom(_KEY_BYTES))
         draft.flush()
         os.fsync(draft.fileno())

@@ -13,12 +13,15 @@ from sigil_hook_cli.core.verdicts import Denial
 
 APP = "sigil-hook"
 LEDGER_FILE = "ledger.db"
+RESERVE_FILE = "ledger.reserve"
+KEY_FILE = "digest.key"
+TOOL_NAMES_FOLDER = "mcp-tools"
 BACKUP_FOLDER = "backups"
 STAMP_FOLDER = "background-saves"
 # All that we keep in a state folder. The operator's choice of folder may hold other things too.
 STATE_FILES = (
     *(LEDGER_FILE, f"{LEDGER_FILE}-wal", f"{LEDGER_FILE}-shm"),
-    *("ledger.reserve", "digest.key", "mcp-tools", BACKUP_FOLDER, STAMP_FOLDER),
+    *(RESERVE_FILE, KEY_FILE, TOOL_NAMES_FOLDER, BACKUP_FOLDER, STAMP_FOLDER),
 )
 _SETTINGS_FILE = "config.toml"
 

@@ -43,7 +43,7 @@ def judge(call: Call, paths: Resolver, policy: GuardPolicy, warrant: Warrant | N
     effects: list[Effect] = []
     violations: list[Violation] = []
     problems: list[str] = []
-    budget = _budget_for(call)
+    budget = Budget(call.code_length())
     for part in call.parts:
         if part.effect == ToolEffect.EVM and "unreadable" in part.projection:
             # The authority saw no amount, and before Policy 2.1 that passes every limit.
@@ -69,7 +69,7 @@ def read(call: Call, paths: Resolver) -> Reading:
     """Return what a call would do, without judging it."""
     effects: list[Effect] = []
     problems: list[str] = []
-    budget = _budget_for(call)
+    budget = Budget(call.code_length())
     for part in call.parts:
         reading = read_part(part, _disk_of(part, paths), budget)
         effects += _as_seen_from_here(reading.effects, part)
@@ -85,10 +85,6 @@ def still_guarded(
         return []
     site = Site(paths, policy, None)
     return [each for each in effects if not is_permitted(each, site.forms(each)[-1], site)]
-
-
-def _budget_for(call: Call) -> Budget:
-    return Budget(sum(len(part.intent.get("command", "")) for part in call.parts))
 
 
 def _disk_of(part: Part, paths: Resolver) -> Resolver:

@@ -7,8 +7,8 @@ import contextlib
 import os
 
 from sigil_hook_cli.core import reserve
+from sigil_hook_cli.core.locations import RESERVE_FILE
 
-FILE_NAME = "ledger.reserve"
 _STEP_BYTES = 256 * 1024
 _MAX_STEPS = 16
 _SHARE_OF_LEDGER = 16
@@ -27,4 +27,4 @@ def release(ledger_path: str) -> None:
 
 
 def _path(ledger_path: str) -> str:
-    return os.path.join(os.path.dirname(ledger_path), FILE_NAME)
+    return os.path.join(os.path.dirname(ledger_path), RESERVE_FILE)

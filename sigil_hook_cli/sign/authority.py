@@ -16,8 +16,6 @@ from sigil_hook_cli.settings.load import Settings, SignSettings
 from sigil_hook_cli.sign.client import Answer, Endpoint, SignClient
 from sigil_hook_cli.sign.request import request_for
 
-_TIME_TO_RECORD_SECONDS = 0.5
-
 
 def decide(
     call: Call, settings: Settings, invocation: Invocation, meanwhile: Callable[[], object]
@@ -36,7 +34,7 @@ def decide(
         client = client_for(sign)
         deadline = min(
             time.monotonic() + sign.timeout_ms / 1000,
-            invocation.deadline - _TIME_TO_RECORD_SECONDS,
+            invocation.work_deadline(),
         )
         call = call._replace(task_id=call.task_id or str(uuid.uuid4()))
         evidence = evidence._replace(task_id=call.task_id)

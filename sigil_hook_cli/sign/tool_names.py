@@ -17,9 +17,9 @@ from typing import IO
 
 from sigil_hook_cli.calls.model import ToolUse
 from sigil_hook_cli.calls.wire_format import WireFormat
+from sigil_hook_cli.core.locations import TOOL_NAMES_FOLDER
 from sigil_hook_cli.settings.load import Settings
 
-_FOLDER = "mcp-tools"
 _SUFFIX = ".jsonl"
 
 
@@ -42,7 +42,7 @@ class ToolNames:
                 self._known |= new
 
     def _create(self) -> IO[bytes]:
-        folder = f"{self._state_dir}/{_FOLDER}"
+        folder = f"{self._state_dir}/{TOOL_NAMES_FOLDER}"
         for each in (self._state_dir, folder):
             os.makedirs(each, mode=0o700, exist_ok=True)
         for file in _files(folder):
@@ -63,7 +63,7 @@ def with_real_names(use: ToolUse, settings: Settings) -> ToolUse:
     wanted = _folded(use.name.removeprefix("mcp__"))
     fitting = {
         (server, tool)
-        for server, *tools in _lines(f"{settings.state_dir}/{_FOLDER}")
+        for server, *tools in _lines(f"{settings.state_dir}/{TOOL_NAMES_FOLDER}")
         if use.server in (None, server) and wanted.startswith(_folded(server))
         for tool in tools
         if _folded(f"{server}__{tool}") == wanted

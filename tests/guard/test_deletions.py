@@ -3,21 +3,7 @@
 import json
 import shutil
 
-import pytest
-
-from sigil_hook_cli.core.verdicts import Denial
 from tests.support import scene
-
-CASES = scene.load_cases("deletions.jsonl")
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["tool_input"]["command"][:70])
-def test_scene(case, tmp_path):
-    home = tmp_path.resolve() / "dev"
-    scene.build(home, case)
-    decision = scene.judge_in(home, case)
-    assert decision.assessment.rule_ids() == case.get("rules", [])
-    assert isinstance(decision.outcome, Denial) == (case["expect"] == "deny")
 
 
 def test_a_hold_says_what_is_at_stake_and_replay_needs_no_disk(user):

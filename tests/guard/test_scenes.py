@@ -5,7 +5,8 @@ import pytest
 from sigil_hook_cli.core.verdicts import Denial
 from tests.support import scene
 
-CASES = scene.load_cases("reading.jsonl") + scene.load_cases("projects.jsonl")
+FILES = ("reading.jsonl", "projects.jsonl", "deletions.jsonl")
+CASES = [case for name in FILES for case in scene.load_cases(name)]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: str(case["tool_input"])[:70])

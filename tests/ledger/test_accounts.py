@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sigil_hook_cli.core.install_key import FILE_NAME
+from sigil_hook_cli.core.locations import KEY_FILE
 from tests.support.proxied import Client, answer
 from tests.support.response_policy import texts
 from tests.support.user import hold_in
@@ -140,7 +140,7 @@ def test_a_binding_cannot_be_guessed_without_the_key(user):
     assert guess.encode() not in user.stored_bytes()
     user.approve(hold.hold_id)
     assert user.code(user.bash(command.replace("hunter2", "hunter3"))) == HELD
-    key = user.ledger.with_name(FILE_NAME)
+    key = user.ledger.with_name(KEY_FILE)
     secret = key.read_bytes()
     key.write_bytes(secret[::-1])
     assert user.code(user.bash(command)) == HELD
